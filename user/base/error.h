@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The words that go with a negative errno: what failed, and what to try. */
+#ifndef BPFSCHED_BASE_ERROR_H
+#define BPFSCHED_BASE_ERROR_H
+
+#include <errno.h>
+
+struct error {
+	char text[1024];
+};
+
+__attribute__((format(printf, 2, 3))) void error_describe(struct error *error, const char *format,
+							  ...);
+
+/* Fills @error and yields @code, so that a failure is one `return` statement. */
+#define error_set(error, code, ...)                 \
+	({                                          \
+		int error_code = (code);            \
+		error_describe(error, __VA_ARGS__); \
+		error_code;                         \
+	})
+
+#define error_no_memory(error) error_set(error, -ENOMEM, "out of memory")
+
+#endif

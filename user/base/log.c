@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "base/log.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static bool verbose_enabled;
+
+void log_set_verbose(bool verbose)
+{
+	verbose_enabled = verbose;
+}
+
+bool log_is_verbose(void)
+{
+	return verbose_enabled;
+}
+
+__attribute__((format(printf, 2, 0))) static void print_line(const char *level, const char *format,
+							     va_list args)
+{
+	char message[2048];
+
+	vsnprintf(message, sizeof(message), format, args);
+	fprintf(stderr, "bpfsched: %s%s\n", level, message);
+}
+
+void log_error(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_line("", format, args);
+	va_end(args);
+}
+
+void log_warning(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_line("warning: ", format, args);
+	va_end(args);
+}
+
+void log_info(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_line("", format, args);
+	va_end(args);
+}
+
+void log_debug(const char *format, ...)
+{
+	va_list args;
+
+	if (!verbose_enabled)
+		return;
+	va_start(args, format);
+	print_line("debug: ", format, args);
+	va_end(args);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* One-line messages on stderr. Only cmd/ reports errors; lower layers fill a struct error. */
+#ifndef BPFSCHED_BASE_LOG_H
+#define BPFSCHED_BASE_LOG_H
+
+#include <stdbool.h>
+
+void log_set_verbose(bool verbose);
+bool log_is_verbose(void);
+
+__attribute__((format(printf, 1, 2))) void log_error(const char *format, ...);
+__attribute__((format(printf, 1, 2))) void log_warning(const char *format, ...);
+__attribute__((format(printf, 1, 2))) void log_info(const char *format, ...);
+/* Printed only under -v. */
+__attribute__((format(printf, 1, 2))) void log_debug(const char *format, ...);
+
+#endif

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What main.c knows of the commands. */
+#ifndef BPFSCHED_CMD_COMMAND_H
+#define BPFSCHED_CMD_COMMAND_H
+
+#include "base/error.h"
+
+#include <argp.h>
+
+enum {
+	STATUS_DONE = 0,
+	STATUS_FAILED = 1,
+	STATUS_USAGE = 2,
+};
+
+struct command {
+	const char *name;
+	const char *summary;
+	/* The options, for `--help` and for the shell completions. */
+	const struct argp *argp;
+	/* argv[0] is "bpfsched NAME". Returns a STATUS_ value, or the status of `-- CMD`. */
+	int (*run)(int argc, char **argv);
+};
+
+/* Print @error and yield STATUS_FAILED or STATUS_USAGE. */
+int command_fail(const struct error *error);
+int command_misuse(const struct error *error);
+
+/*
+ * Parses the arguments in order into @options, adding -v. Returns 0 or STATUS_USAGE.
+ * A parser refuses a value with `return command_refuse(...)`, which prints one line.
+ */
+int command_parse(const struct argp *argp, int argc, char **argv, void *options);
+__attribute__((format(printf, 1, 2))) error_t command_refuse(const char *format, ...);
+
+extern const struct command latency_command __attribute__((weak));
+extern const struct command why_command __attribute__((weak));
+extern const struct command top_command __attribute__((weak));
+extern const struct command record_command __attribute__((weak));
+extern const struct command dump_command __attribute__((weak));
+extern const struct command convert_command __attribute__((weak));
+extern const struct command stat_command __attribute__((weak));
+extern const struct command serve_command __attribute__((weak));
+extern const struct command c2c_command __attribute__((weak));
+extern const struct command check_command __attribute__((weak));
+
+#endif

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The command table and the exit status. */
+#include "base/log.h"
+#include "base/macros.h"
+#include "cmd/command.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct command *const commands[] = {
+	&latency_command, &why_command,	 &top_command,	 &record_command, &dump_command,
+	&convert_command, &stat_command, &serve_command, &c2c_command,	  &check_command,
+};
+
+static void print_usage(FILE *out)
+{
+	fputs("Usage: bpfsched COMMAND [OPTION...]\n"
+	      "How long did my tasks wait for a CPU, and because of what?\n\n",
+	      out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (commands[i])
+			fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+	fputs("\nExamples:\n"
+	      "  bpfsched latency -d 5        the longest waits of the next five seconds\n"
+	      "  bpfsched why -p 1234 -d 5    what kept process 1234 off the CPU\n\n"
+	      "`bpfsched COMMAND --help` lists a command's options.\n",
+	      out);
+}
+
+static int run_command(const char *name, int argc, char **argv)
+{
+	char title[64];
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (!commands[i] || strcmp(commands[i]->name, name) != 0)
+			continue;
+		snprintf(title, sizeof(title), "bpfsched %s", name);
+		argv[0] = title;
+		return commands[i]->run(argc, argv);
+	}
+	log_error("'%s' is not a command; `bpfsched --help` lists them", name);
+	return STATUS_USAGE;
+}
+
+static int dispatch(int argc, char **argv)
+{
+	if (argc < 2) {
+		print_usage(stderr);
+		return STATUS_USAGE;
+	}
+	if (!strcmp(argv[1], "help") && argc > 2) {
+		char *help_argv[] = { NULL, "--help", NULL };
+
+		return run_command(argv[2], 2, help_argv);
+	}
+	if (!strcmp(argv[1], "help") || !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h")) {
+		print_usage(stdout);
+		return STATUS_DONE;
+	}
+	if (!strcmp(argv[1], "version") || !strcmp(argv[1], "--version")) {
+		puts("bpfsched " BPFSCHED_VERSION);
+		return STATUS_DONE;
+	}
+	return run_command(argv[1], argc - 1, argv + 1);
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	/* A closed pipe or a file size limit must arrive as a write error, not as a kill. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+
+	status = dispatch(argc, argv);
+	if (fflush(stdout) != 0 && errno != EPIPE && status == STATUS_DONE) {
+		log_error("cannot write to standard output: %s", strerror(errno));
+		return STATUS_FAILED;
+	}
+	return status;
+}
