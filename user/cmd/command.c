@@ -2,6 +2,7 @@
 #include "cmd/command.h"
 
 #include "base/log.h"
+#include "base/units.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -60,4 +61,16 @@ int command_parse(const struct argp *argp, int argc, char **argv, void *options)
 
 	argp_err_exit_status = STATUS_USAGE;
 	return argp_parse(&root, argc, argv, ARGP_IN_ORDER, NULL, options) ? STATUS_USAGE : 0;
+}
+
+error_t command_parse_time(const char *option, const char *text, uint64_t bare_unit_ns,
+			   uint64_t *time_ns)
+{
+	struct error error;
+
+	if (units_parse_time(text, bare_unit_ns, time_ns, &error))
+		return command_refuse("%s: %s", option, error.text);
+	if (!*time_ns)
+		return command_refuse("%s: the time must be above zero", option);
+	return 0;
 }

@@ -6,6 +6,7 @@
 #include "base/error.h"
 
 #include <argp.h>
+#include <stdint.h>
 
 enum {
 	STATUS_DONE = 0,
@@ -32,6 +33,9 @@ int command_misuse(const struct error *error);
  */
 int command_parse(const struct argp *argp, int argc, char **argv, void *options);
 __attribute__((format(printf, 1, 2))) error_t command_refuse(const char *format, ...);
+/* Parses a time above zero for @option, as units_parse_time() does, or refuses it. */
+error_t command_parse_time(const char *option, const char *text, uint64_t bare_unit_ns,
+			   uint64_t *time_ns);
 
 extern const struct command latency_command __attribute__((weak));
 extern const struct command why_command __attribute__((weak));

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Task and cgroup names are any bytes. These functions make text of them. */
+#ifndef BPFSCHED_BASE_TEXT_H
+#define BPFSCHED_BASE_TEXT_H
+
+#include <stddef.h>
+
+/* Room for the escaped form of @length bytes, with its NUL. */
+#define TEXT_ESCAPED_SIZE(length) (4 * (length) + 1)
+
+/*
+ * Copies at most @length bytes, up to a NUL, as valid UTF-8 that is safe on a terminal: a byte
+ * that is not part of a printable character becomes "\xNN". Escaping twice changes nothing.
+ * Stops at a character's edge when @out is full. Returns the length written, without the NUL.
+ */
+size_t text_escape(char *out, size_t out_size, const char *bytes, size_t length);
+/* The same for a string, into memory that the caller frees. NULL when memory ran out. */
+char *text_escape_new(const char *bytes);
+
+/* The terminal columns that escaped text takes. */
+size_t text_width(const char *text);
+/* The length in bytes of the longest start of @text that fits @columns. */
+size_t text_head(const char *text, size_t columns);
+/* The longest end of @text that fits @columns. */
+const char *text_tail(const char *text, size_t columns);
+
+#endif

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "cmd/target_options.h"
+
+#include "cmd/command.h"
+
+enum {
+	OPTION_POD = 0x100
+};
+
+static const struct argp_option options[] = {
+	{ NULL, 0, NULL, 0, "What to measure:", 1 },
+	{ "all-cpus", 'a', NULL, 0, "The whole machine (the default without a command)" },
+	{ "pid", 'p', "PID,..", 0, "Processes, with all their threads" },
+	{ "tid", 't', "TID,..", 0, "Single threads" },
+	{ "cgroup", 'G', "PATH,..", 0, "Cgroups, with their descendants" },
+	{ "pod", OPTION_POD, NULL, 0, "The pod that this is a sidecar of" },
+	{ "cpu", 'C', "LIST", 0, "Only these CPUs, such as 0,2-3" },
+	{ 0 },
+};
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct target *target = state->input;
+	struct error error;
+	int err = 0;
+
+	switch (key) {
+	case 'a':
+		target->all = true;
+		break;
+	case OPTION_POD:
+		target->pod = true;
+		break;
+	case 'p':
+		err = target_add_ids(&target->pids, arg, &error);
+		break;
+	case 't':
+		err = target_add_ids(&target->tids, arg, &error);
+		break;
+	case 'G':
+		err = target_add_cgroups(target, arg, &error);
+		break;
+	case 'C':
+		err = cpuset_parse(&target->cpus, arg, &error);
+		break;
+	case ARGP_KEY_END:
+		/* `-a -G` is how perf's users spell a cgroup target. */
+		if (target->all && (target->pids.count || target->tids.count))
+			return command_refuse(
+				"-a measures every task; leave it out to measure only -p or -t");
+		break;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return err ? command_refuse("-%c: %s", key, error.text) : 0;
+}
+
+static error_t parse_option_or_command(int key, char *arg, struct argp_state *state)
+{
+	struct target *target = state->input;
+
+	if (key != ARGP_KEY_ARG)
+		return parse_option(key, arg, state);
+	target->command = &state->argv[state->next - 1];
+	state->next = state->argc;
+	return 0;
+}
+
+const struct argp target_argp = { options, parse_option };
+const struct argp target_with_command_argp = { options, parse_option_or_command };
