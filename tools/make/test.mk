@@ -16,3 +16,11 @@ $(BUILD)/tests/workload/%: tests/workload/%.c
 	$(call announce,CC)
 	$(QUIET)mkdir -p $(@D)
 	$(QUIET)$(CC) -D_GNU_SOURCE -std=gnu11 $(WARNINGS) $(CFLAGS) $(LDFLAGS) -MMD -MP -o $@ $< -pthread
+
+.PHONY: test test-sanitized
+# TESTS="FILE..." runs only those.
+test: test-programs
+	$(QUIET)BUILD=$(BUILD) tests/run $(TESTS)
+
+test-sanitized:
+	$(QUIET)$(MAKE) --no-print-directory BUILD=build/sanitized VARIANT_FLAGS='$(SANITIZERS)' test
