@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "cmd/view_options.h"
+
+#include "base/units.h"
+#include "cmd/command.h"
+#include "view/fields.h"
+
+enum {
+	OPTION_LIST_FIELDS = 0x200,
+	OPTION_TOP,
+	OPTION_CSV,
+};
+
+static const struct argp_option option_table[] = {
+	{ NULL, 0, NULL, 0, "How to report:", 5 },
+	{ "fields", 'F', "NAME,..", 0, "Columns; +NAME adds to the usual ones" },
+	{ "sort", 's', "NAME,..", 0, "Sort keys: figures largest first, names ascending" },
+	{ "list-fields", OPTION_LIST_FIELDS, NULL, 0, "Explain the names for -F and -s" },
+	{ "top", OPTION_TOP, "N", 0, "Only the first N rows; 0 for all (a table shows 20)" },
+	{ "json", 'j', NULL, 0, "JSON Lines, one object per report" },
+	{ "csv", OPTION_CSV, NULL, 0, "CSV with a header" },
+	{ 0 },
+};
+
+static error_t choose_format(struct view_request *request, enum view_format format)
+{
+	if (request->format != VIEW_TABLE && request->format != format)
+		return command_refuse("-j and --csv exclude each other; choose one");
+	request->format = format;
+	return 0;
+}
+
+static error_t choose_top(struct view_request *request, const char *text)
+{
+	struct error error;
+	uint64_t top;
+
+	if (units_parse_count(text, 0, UINT32_MAX, &top, &error))
+		return command_refuse("--top: %s", error.text);
+	request->has_top = true;
+	request->top = top;
+	return 0;
+}
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct view_options *options = state->input;
+
+	switch (key) {
+	case 'F':
+		options->request.fields = arg;
+		return 0;
+	case 's':
+		options->request.sort = arg;
+		return 0;
+	case OPTION_LIST_FIELDS:
+		options->list_fields = true;
+		return 0;
+	case OPTION_TOP:
+		return choose_top(&options->request, arg);
+	case 'j':
+		return choose_format(&options->request, VIEW_JSON);
+	case OPTION_CSV:
+		return choose_format(&options->request, VIEW_CSV);
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+const struct argp view_argp = { option_table, parse_option };
+
+int view_options_open(const struct view_options *options, const struct view_spec *spec,
+		      struct view **view)
+{
+	struct error error;
+	int err;
+
+	*view = NULL;
+	if (options->list_fields) {
+		struct output output = output_describe(stdout);
+
+		err = fields_print(&output, spec, options->request.format, &error);
+	} else {
+		err = view_new(spec, &options->request, view, &error);
+		if (err == -EINVAL)
+			return command_misuse(&error);
+	}
+	return err && err != -EPIPE ? command_fail(&error) : STATUS_DONE;
+}
