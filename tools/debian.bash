@@ -11,18 +11,20 @@ CACHE=$(realpath -m "${VM_CACHE:-${BASH_SOURCE[0]%/*}/../.vm-cache}")
 fetch_once() {
 	[ ! -d "$CACHE/$1" ] || return 0
 	mkdir -p "$CACHE"
-	(
-		flock 9
-		[ ! -d "$CACHE/$1" ] || exit 0
-		echo "${0##*/}: fetching $1" >&2
-		scratch=$(mktemp -d "$CACHE/tmp.XXXXXX")
-		trap 'rm -rf "$scratch"' EXIT
-		apt_log=$CACHE/$1.log
-		: >"$apt_log"
-		mkdir "$scratch/result"
-		"$2" "$scratch/result"
-		mv "$scratch/result" "$CACHE/$1"
-	) 9>"$CACHE/$1.lock"
+	(fetch_under_lock "$@") 9>"$CACHE/$1.lock"
+}
+
+fetch_under_lock() {
+	flock 9
+	[ ! -d "$CACHE/$1" ] || return 0
+	echo "${0##*/}: fetching $1" >&2
+	scratch=$(mktemp -d "$CACHE/tmp.XXXXXX")
+	trap 'rm -rf "$scratch"' EXIT
+	apt_log=$CACHE/$1.log
+	: >"$apt_log"
+	mkdir "$scratch/result"
+	"$2" "$scratch/result"
+	mv "$scratch/result" "$CACHE/$1"
 }
 
 # The rest is for a FUNCTION of fetch_once.
@@ -57,6 +59,12 @@ open_archive() {
 debian_mirror() {
 	# shellcheck disable=SC2016 # apt expands it
 	apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | sed -n 1p
+}
+
+# package_behind METAPACKAGE: its first dependency.
+package_behind() {
+	apt-cache "${apt_options[@]}" depends "$1" 2>>"$apt_log" |
+		awk '$1 == "Depends:" && !found++ { print $2 } END { exit !found }' || download_failed
 }
 
 # unpack_alone FOLDER PACKAGE...
