@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "perfdata/metadata.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void free_event(struct perf_event *event)
+{
+	free(event->name);
+	free(event->ids);
+	free(event->unit);
+	free(event);
+}
+
+void perf_metadata_free(struct perf_metadata *metadata)
+{
+	for (size_t i = 0; i < metadata->event_count; i++)
+		free_event(metadata->events[i]);
+	free(metadata->events);
+	for (size_t i = 0; i < PERF_FEATURE_COUNT; i++)
+		perf_bytes_free(&metadata->features[i]);
+}
+
+int perf_metadata_add_event(struct perf_metadata *metadata, const union perf_attr *attr,
+			    const char *name, size_t id_count, struct perf_event **event,
+			    struct error *error)
+{
+	struct perf_event **events;
+	struct perf_event *added;
+
+	if (metadata->event_count == PERF_EVENT_LIMIT)
+		return error_set(error, -E2BIG, "more than the limit of %d events",
+				 PERF_EVENT_LIMIT);
+	if (id_count > PERF_ID_LIMIT - metadata->id_count)
+		return error_set(error, -E2BIG, "more than the limit of %d event ids",
+				 PERF_ID_LIMIT);
+
+	events = reallocarray(metadata->events, metadata->event_count + 1,
+			      sizeof(struct perf_event *));
+	if (!events)
+		return error_no_memory(error);
+	metadata->events = events;
+
+	added = malloc(sizeof(*added));
+	if (!added)
+		return error_no_memory(error);
+	*added = (struct perf_event){
+		.index = metadata->event_count,
+		.name = strdup(name),
+		.attr = *attr,
+		.ids = calloc(id_count + 1, sizeof(uint64_t)),
+		.id_count = id_count,
+	};
+	if (!added->name || !added->ids) {
+		free_event(added);
+		return error_no_memory(error);
+	}
+	events[metadata->event_count++] = added;
+	metadata->id_count += id_count;
+	*event = added;
+	return 0;
+}
+
+const struct perf_event *perf_metadata_find_event(const struct perf_metadata *metadata,
+						  const char *name)
+{
+	for (size_t i = 0; i < metadata->event_count; i++)
+		if (!strcmp(metadata->events[i]->name, name))
+			return metadata->events[i];
+	return NULL;
+}
+
+struct perf_bytes *perf_metadata_reset_feature(struct perf_metadata *metadata, unsigned int feature)
+{
+	struct perf_bytes *body = &metadata->features[feature];
+
+	metadata->has_feature[feature] = true;
+	perf_bytes_free(body);
+	body->swapped = metadata->swapped;
+	return body;
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What a recording says about itself: its events and its features. */
+#ifndef BPFSCHED_PERFDATA_METADATA_H
+#define BPFSCHED_PERFDATA_METADATA_H
+
+#include "base/error.h"
+#include "perfdata/attr.h"
+#include "perfdata/bytes.h"
+#include "perfdata/format.h"
+
+/* Real recordings have at most a few thousand events, and an id per event and CPU or thread. */
+#define PERF_EVENT_LIMIT 65536
+#define PERF_ID_LIMIT (4 * 1024 * 1024)
+
+struct perf_format;
+
+struct perf_event {
+	unsigned int index; /* its place among the events */
+	/* "system:name" for a tracepoint with a format. Else the recorded name, or one made up. */
+	char *name;
+	union perf_attr attr; /* in host order */
+	uint64_t *ids;
+	size_t id_count;
+	char *unit;   /* or NULL */
+	double scale; /* or 0 */
+	/* A tracepoint's fields, once the tracing data has come. See perfdata/field.h. */
+	const struct perf_format *format;
+	/* The end of the last field that was asked for. The reader refuses shorter samples. */
+	uint32_t needed_raw_size;
+};
+
+/* Zeroed, it is empty. Events keep their addresses until it is freed. */
+struct perf_metadata {
+	bool swapped; /* the features, and the records, are in the other byte order */
+	struct perf_event **events;
+	size_t event_count;
+	size_t id_count;
+	bool has_feature[PERF_FEATURE_COUNT];
+	struct perf_bytes features[PERF_FEATURE_COUNT];
+};
+
+void perf_metadata_free(struct perf_metadata *metadata);
+
+/* Adds an event with room for @id_count ids, which the caller fills in. */
+int perf_metadata_add_event(struct perf_metadata *metadata, const union perf_attr *attr,
+			    const char *name, size_t id_count, struct perf_event **event,
+			    struct error *error);
+
+/* The first event of that name, or NULL. */
+const struct perf_event *perf_metadata_find_event(const struct perf_metadata *metadata,
+						  const char *name);
+
+/* Marks @feature as present and returns its body, emptied, to be filled. */
+struct perf_bytes *perf_metadata_reset_feature(struct perf_metadata *metadata,
+					       unsigned int feature);
+
+#endif
