@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/*
+ * The cost of one wakeup plus one context switch: threads bounce a byte through pipes. Each batch
+ * is paired with the same system calls made without a switch, so that their ratio holds while the
+ * machine's speed drifts.
+ */
+#include "workload.h"
+
+static const char help[] =
+	"switch_cost [OPTION...]\n"
+	"Prints the median ns per switch, the mean, and the median ratio to the paired batch.\n"
+	"  -b N  batches of 80 switches (default 300)\n"
+	"  -t N  threads that answer in turn (default 1)\n"
+	"  -x    they answer from another CPU";
+
+enum {
+	ROUND_TRIPS = 40,
+	SWITCHES = 2 * ROUND_TRIPS,
+};
+
+struct rally {
+	unsigned int batches;
+	unsigned int partners;
+	bool across_cpus;
+	int ping[2];
+	int pong[2];
+	int self[2];
+	pthread_barrier_t all_exist;
+};
+
+static void *answer(void *argument)
+{
+	struct rally *rally = argument;
+	char byte;
+
+	pthread_barrier_wait(&rally->all_exist);
+	while (read(rally->ping[0], &byte, 1) == 1 && write(rally->pong[1], &byte, 1) == 1)
+		;
+	return NULL;
+}
+
+static double bounce_ns(int to, int from, unsigned int times)
+{
+	uint64_t start_ns = now_ns();
+	char byte = 0;
+
+	for (unsigned int i = 0; i < times; i++)
+		if (write(to, &byte, 1) != 1 || read(from, &byte, 1) != 1)
+			err(1, "cannot use a pipe");
+	return (double)(now_ns() - start_ns);
+}
+
+static int compare_doubles(const void *left, const void *right)
+{
+	double a = *(const double *)left, b = *(const double *)right;
+
+	return (a > b) - (a < b);
+}
+
+static double median(double *values, size_t count)
+{
+	qsort(values, count, sizeof(*values), compare_doubles);
+	return values[count / 2];
+}
+
+static int allowed_cpu_below(const cpu_set_t *allowed, int limit)
+{
+	for (int cpu = limit - 1; cpu >= 0; cpu--)
+		if (CPU_ISSET(cpu, allowed))
+			return cpu;
+	errx(1, "-x needs two CPUs");
+}
+
+static void start_partners(struct rally *rally)
+{
+	cpu_set_t allowed;
+	int own_cpu;
+
+	if (sched_getaffinity(0, sizeof(allowed), &allowed))
+		err(1, "cannot read the allowed CPUs");
+	if (pipe(rally->ping) || pipe(rally->pong) || pipe(rally->self))
+		err(1, "cannot make a pipe");
+	own_cpu = allowed_cpu_below(&allowed, CPU_SETSIZE);
+	pin_to_cpu(rally->across_cpus ? allowed_cpu_below(&allowed, own_cpu) : own_cpu);
+	pthread_barrier_init(&rally->all_exist, NULL, rally->partners + 1);
+	for (unsigned int i = 0; i < rally->partners; i++)
+		start_thread(answer, rally);
+	pin_to_cpu(own_cpu);
+	pthread_barrier_wait(&rally->all_exist);
+	/* A pipe wakes its readers in turn, so this lap gets all of them past their start. */
+	bounce_ns(rally->ping[1], rally->pong[0], rally->partners);
+}
+
+static void measure(const struct rally *rally)
+{
+	double *switch_ns = calloc(rally->batches, sizeof(*switch_ns));
+	double *ratios = calloc(rally->batches, sizeof(*ratios));
+	double sum_ns = 0;
+
+	if (!switch_ns || !ratios)
+		err(1, "cannot track %u batches", rally->batches);
+	for (unsigned int i = 0; i < rally->batches; i++) {
+		double batch_ns = bounce_ns(rally->ping[1], rally->pong[0], ROUND_TRIPS);
+
+		ratios[i] = batch_ns / bounce_ns(rally->self[1], rally->self[0], SWITCHES);
+		switch_ns[i] = batch_ns / SWITCHES;
+		sum_ns += switch_ns[i];
+	}
+	printf("%.0f %.0f %.4f\n", median(switch_ns, rally->batches), sum_ns / rally->batches,
+	       median(ratios, rally->batches));
+	free(switch_ns);
+	free(ratios);
+}
+
+int main(int argc, char **argv)
+{
+	/* Static, for the partners outlive main(). */
+	static struct rally rally = { .batches = 300, .partners = 1 };
+	int key;
+
+	while ((key = getopt(argc, argv, "b:t:x")) != -1) {
+		switch (key) {
+		case 'b':
+			rally.batches = parse_number(optarg);
+			break;
+		case 't':
+			rally.partners = parse_number(optarg);
+			break;
+		case 'x':
+			rally.across_cpus = true;
+			break;
+		default:
+			errx(2, "usage: %s", help);
+		}
+	}
+	if (!rally.batches || !rally.partners)
+		errx(2, "usage: %s", help);
+	start_partners(&rally);
+	measure(&rally);
+	return 0;
+}

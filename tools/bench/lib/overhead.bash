@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# What each subject adds to the cost of a workload, and how that compares with its peer.
+# shellcheck source=tools/bench/lib/subjects.bash
+. "${BASH_SOURCE[0]%/*}/subjects.bash"
+
+# The most that a subject may add, as a multiple of what its peer adds.
+declare -A GOALS=()
+
+use_switch_goals() {
+	GOALS=([latency]=0.4 [why]=0.5 [serve]=0.5 [record]=0.5)
+}
+
+# switch_ratio [OPTION...]: the cost of a switch, relative to the same calls without one.
+switch_ratio() {
+	"$WORKLOADS/switch_cost" "$@" | cut -d ' ' -f 3
+}
+
+# alternate ROUNDS WORKLOAD...: WORKLOAD prints a cost. Each attached run is compared with the mean
+# of the detached runs before and after it, which takes out a drift in the machine's speed.
+alternate() {
+	local round name before attached after
+
+	before=$("${@:2}")
+	for ((round = 0; round < $1; round++)); do
+		for name in "${CHOSEN[@]}"; do
+			start_subject "$name" || continue
+			attached=$("${@:2}")
+			stop_subject "$name" || continue
+			after=$("${@:2}")
+			sample "$name" added "$(calc "200 * $attached / ($before + $after) - 100")"
+			sample "$name" cost "$attached"
+			sample nothing cost "$after"
+			before=$after
+		done
+	done
+}
+
+# compare_with_peer SUBJECT: appends the ratio and the goal to CELLS.
+compare_with_peer() {
+	local peer peer_added ratio
+
+	peer=$(peer_of "$1")
+	[ "$peer" != "$1" ] && [ ! -v "FAILURES[$peer]" ] || return 0
+	peer_added=$(figure "$peer" added %f)
+	if [ "$(calc "$(added_quantile "$peer" 0.25) > 0" %d)" = 0 ]; then
+		CELLS+=("lost in the noise")
+		return
+	fi
+	ratio=$(calc "$(figure "$1" added %f) / $peer_added" %f)
+	CELLS+=("$(calc "$ratio")x ${LABELS[$peer]}")
+	[ ! -v "GOALS[$1]" ] || CELLS+=("$(goal "$ratio" '<=' "${GOALS[$1]}" x)")
+}
+
+added_quantile() {
+	calc "$(samples "$1" added | quantile "$2")" %+.1f
+}
+
+overhead_cells() {
+	CELLS=("$(figure "$1" added %+.1f)%" "$(added_quantile "$1" 0.25) to $(added_quantile "$1" 0.75)"
+		"$(samples "$1" dropped | sort -n | tail -n 1)")
+	compare_with_peer "$1"
+}
+
+print_overhead() {
+	local headers=(Adds "Middle half" Dropped Ratio)
+
+	[ ${#GOALS[@]} = 0 ] || headers+=(Goal)
+	print_subjects overhead_cells "${headers[@]}"
+}
