@@ -23,6 +23,8 @@ struct cgroup_set {
  * settings win. Returns 0 or -ENOMEM.
  */
 int cgroup_set_intern(struct cgroup_set *set, const struct cgroup **cgroup);
+/* NULL if the set does not have it. */
+const struct cgroup *cgroup_set_find(const struct cgroup_set *set, const char *path);
 void cgroup_set_release(struct cgroup_set *set);
 
 #endif
