@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #define PERF_MAGIC 0x32454c4946524550ULL /* "PERFILE2" when little-endian */
+#define PERF_TRACING_MAGIC "\x17\x08\x44tracing"
 
 /* A record's size field has 16 bits, and most records are a multiple of 8 bytes long. */
 #define PERF_RECORD_SIZE_LIMIT 65528
@@ -53,6 +54,8 @@ enum perf_feature {
 	PERF_FEATURE_CMDLINE = 11,
 	PERF_FEATURE_EVENT_DESC = 12,
 	PERF_FEATURE_NUMA_TOPOLOGY = 14,
+	PERF_FEATURE_BRANCH_STACK = 15,
+	PERF_FEATURE_PMU_MAPPINGS = 16,
 	PERF_FEATURE_AUXTRACE = 18,
 	PERF_FEATURE_STAT = 19,
 	PERF_FEATURE_SAMPLE_TIME = 21,

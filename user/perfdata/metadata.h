@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "perfdata/attr.h"
 #include "perfdata/bytes.h"
+#include "perfdata/cursor.h"
 #include "perfdata/format.h"
 
 /* Real recordings have at most a few thousand events, and an id per event and CPU or thread. */
@@ -27,6 +28,9 @@ struct perf_event {
 	const struct perf_format *format;
 	/* The end of the last field that was asked for. The reader refuses shorter samples. */
 	uint32_t needed_raw_size;
+	struct perf_section place; /* of its attr, in a reader's input */
+	bool was_offered;	   /* to the reader's `bind` */
+	const void *handler;	   /* whatever `bind` chose */
 };
 
 /* Zeroed, it is empty. Events keep their addresses until it is freed. */
@@ -37,6 +41,7 @@ struct perf_metadata {
 	size_t id_count;
 	bool has_feature[PERF_FEATURE_COUNT];
 	struct perf_bytes features[PERF_FEATURE_COUNT];
+	uint64_t feature_offsets[PERF_FEATURE_COUNT]; /* 0 unless read from a file's table */
 };
 
 void perf_metadata_free(struct perf_metadata *metadata);
@@ -49,6 +54,15 @@ int perf_metadata_add_event(struct perf_metadata *metadata, const union perf_att
 /* The first event of that name, or NULL. */
 const struct perf_event *perf_metadata_find_event(const struct perf_metadata *metadata,
 						  const char *name);
+
+/* The body of @feature, which is empty if it is absent. */
+static inline struct perf_cursor perf_metadata_feature(const struct perf_metadata *metadata,
+						       unsigned int feature)
+{
+	const struct perf_bytes *body = &metadata->features[feature];
+
+	return perf_cursor_over(body->data, body->size, metadata->swapped);
+}
 
 /* Marks @feature as present and returns its body, emptied, to be filled. */
 struct perf_bytes *perf_metadata_reset_feature(struct perf_metadata *metadata,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "perfdata/tracepoint.h"
 
+#include "perfdata/format.h"
+
 #include <endian.h>
 #include <string.h>
 #include <unistd.h>
@@ -109,7 +111,7 @@ static void add_format(const struct perf_tracepoint *tracepoint, size_t id, stru
 void perf_tracepoints_describe(const struct perf_tracepoint *const *tracepoints, size_t count,
 			       struct perf_bytes *out)
 {
-	perf_bytes_printf(out, "\x17\x08\x44tracing");
+	perf_bytes_printf(out, PERF_TRACING_MAGIC);
 	perf_bytes_add_string(out, "0.6");
 	perf_bytes_add_u8(out, BYTE_ORDER == BIG_ENDIAN);
 	perf_bytes_add_u8(out, sizeof(long));

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "perfdata/format_text.h"
+
+#include <event-parse.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define PRINT_LABEL "print fmt:"
+
+static bool is_number_size(size_t size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
+static int copy_field(const struct tep_format_field *source, struct perf_field *field)
+{
+	bool is_array = source->flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_DYNAMIC);
+
+	if (source->offset < 0 || source->offset > UINT16_MAX || source->size < 0 ||
+	    source->size > UINT16_MAX)
+		return -EBADMSG;
+	*field = (struct perf_field){
+		.name = strdup(source->name),
+		.kind = PERF_FIELD_ARRAY,
+		.offset = source->offset,
+		.size = source->size,
+		.element_size = 1,
+		.is_signed = source->flags & TEP_FIELD_IS_SIGNED,
+	};
+	if (source->flags & TEP_FIELD_IS_DYNAMIC)
+		field->place = source->flags & TEP_FIELD_IS_RELATIVE ? PERF_FIELD_REL_LOC
+								     : PERF_FIELD_DATA_LOC;
+
+	/* libtraceevent takes arrays of u8 for strings too. */
+	if (source->flags & TEP_FIELD_IS_STRING && strstr(source->type, "char")) {
+		field->kind = PERF_FIELD_TEXT;
+	} else if (!is_array && is_number_size(field->size)) {
+		field->kind = PERF_FIELD_NUMBER;
+		field->element_size = field->size;
+	} else if (is_array && is_number_size(source->elementsize)) {
+		field->element_size = source->elementsize;
+	}
+	return field->name ? 0 : -ENOMEM;
+}
+
+static int copy_fields(const struct tep_format_field *list, struct perf_format *format)
+{
+	for (; list; list = list->next) {
+		struct perf_field *fields =
+			reallocarray(format->fields, format->field_count + 1, sizeof(*fields));
+		int code;
+
+		if (!fields)
+			return -ENOMEM;
+		format->fields = fields;
+		code = copy_field(list, &fields[format->field_count]);
+		if (code)
+			return code;
+		format->field_count++;
+	}
+	return 0;
+}
+
+static int copy_event(const char *system, const struct tep_event *event, struct perf_format *format)
+{
+	char *name;
+	int code;
+
+	if (asprintf(&name, "%s:%s", system, event->name) < 0)
+		return -ENOMEM;
+	format->name = name;
+	format->id = event->id;
+	code = copy_fields(event->format.common_fields, format);
+	format->common_count = format->field_count;
+	return code ?: copy_fields(event->format.fields, format);
+}
+
+static int parse_declarations(const char *system, const char *text, struct perf_format *format)
+{
+	struct tep_handle *parser = tep_alloc();
+	struct tep_event *event = NULL;
+	int code = -EBADMSG;
+
+	if (!parser)
+		return -ENOMEM;
+	tep_set_loglevel(TEP_LOG_NONE);
+	/* The real system's name could be "ftrace", which the library treats apart. */
+	if (!tep_parse_format(parser, &event, text, strlen(text), "recorded") &&
+	    !(event->flags & TEP_EVENT_FL_FAILED))
+		code = copy_event(system, event, format);
+	tep_free(parser);
+	return code;
+}
+
+int perf_format_parse(const char *system, struct perf_cursor text, struct perf_format *format)
+{
+	const char *start = (const char *)text.data;
+	const char *label =
+		text.size ? memmem(start, text.size, PRINT_LABEL, strlen(PRINT_LABEL)) : NULL;
+	char *declarations;
+	int code;
+
+	*format = (struct perf_format){ 0 };
+	if (!label)
+		return -EBADMSG;
+	perf_cursor_take(&text, label - start + strlen(PRINT_LABEL));
+	format->print = strndup((const char *)text.data, text.size);
+
+	/* The library evaluates a print format's expressions, and a bad one can crash it. */
+	if (!format->print ||
+	    asprintf(&declarations, "%.*s" PRINT_LABEL " \"\"\n", (int)(label - start), start) < 0)
+		return -ENOMEM;
+	code = parse_declarations(system, declarations, format);
+	free(declarations);
+	return code;
+}
+
+void perf_format_clear(struct perf_format *format)
+{
+	for (size_t i = 0; i < format->field_count; i++)
+		free(format->fields[i].name);
+	free(format->fields);
+	free(format->name);
+	free(format->print);
+}
