@@ -442,6 +442,55 @@ TEST(a_histogram_keeps_its_shape)
 		    "  >= 1.1 ms          |          1 |   5.0% | #\n");
 }
 
+static bool has_pid(const void *row)
+{
+	return ((const struct task *)row)->pid;
+}
+
+static json_t *count_in_an_array(const void *row)
+{
+	return json_pack("[i]", (int)((const struct task *)row)->count);
+}
+
+static void rows_may_be_of_several_kinds(void **state __attribute__((unused)))
+{
+	static const struct dimension mixed[] = {
+		{ "count", "N", "", DIMENSION_COUNT, NUMBER(count), .json = count_in_an_array,
+		  .applies = has_pid },
+		{ "cgroup", "Cgroup", "", DIMENSION_TEXT, STRING(cgroup), .narrowest = 20 },
+	};
+	const struct view_exclusion foreign[] = { { "p99", "is not ours" }, { 0 } };
+	const struct view_spec mixed_spec = { mixed, 2, "count,cgroup", "", foreign, "cgroup" };
+	const struct view_rows rows = { (const void *[]){ &tasks[0], &tasks[1] }, 2 };
+	struct capture capture;
+	struct error error;
+	struct view *view;
+
+	assert_int_equal(view_new(&mixed_spec, &(struct view_request){ 0 }, &view, &error), 0);
+	capture_begin(&capture, (struct output){ .width = 10 });
+	table_print(&capture.output, &(struct table){ view, &rows }, &error);
+	jsonl_write(capture.output.file, jsonl_row(view, &tasks[0]), &error);
+	jsonl_write(capture.output.file, jsonl_row(view, &tasks[1]), &error);
+	assert_text(capture_end(&capture),
+		    " N  Cgroup\n"
+		    "------------------------\n"
+		    "10  /pods/0123456789ab..\n"
+		    "    /\n"
+		    "{\"count\":[10],\"cgroup\":\"/pods/0123456789abcdef/web\"}\n"
+		    "{\"cgroup\":\"/\"}\n");
+	view_free(view);
+
+	assert_int_equal(view_new(&mixed_spec, &(struct view_request){ VIEW_CSV }, &view, &error),
+			 0);
+	assert_keys(&view->columns, "cgroup");
+	view_free(view);
+
+	assert_int_equal(
+		view_new(&mixed_spec, &(struct view_request){ .sort = "P99" }, &view, &error),
+		-EINVAL);
+	assert_string_equal(error.text, "sort key 'P99' is not ours");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -452,6 +501,7 @@ int main(void)
 		cmocka_unit_test(each_type_sorts_its_own_way),
 		cmocka_unit_test(a_table_aligns_wide_characters),
 		cmocka_unit_test(names_lose_their_end_and_paths_their_start),
+		cmocka_unit_test(rows_may_be_of_several_kinds),
 		cmocka_unit_test(colour_marks_rows),
 		cmocka_unit_test(colour_and_width_need_a_terminal),
 		cmocka_unit_test(json_holds_every_available_dimension),

@@ -77,8 +77,15 @@ bool dimension_is_text(const struct dimension *dimension)
 	return dimension->type == DIMENSION_TEXT || dimension->type == DIMENSION_PATH;
 }
 
+bool dimension_applies(const struct dimension *dimension, const void *row)
+{
+	return !dimension->applies || dimension->applies(row);
+}
+
 struct value dimension_value(const struct dimension *dimension, const void *row)
 {
+	if (!dimension_applies(dimension, row))
+		return value_null();
 	return dimension->get(row, dimension->argument);
 }
 
@@ -146,6 +153,8 @@ char *dimension_cell(const struct dimension *dimension, const void *row)
 {
 	struct value value;
 
+	if (!dimension_applies(dimension, row))
+		return strdup("");
 	if (dimension->format) {
 		char *bytes = dimension->format(row);
 		char *text = bytes ? text_escape_new(bytes) : NULL;
@@ -181,6 +190,8 @@ json_t *dimension_json(const struct dimension *dimension, const void *row)
 
 	if (!value.present)
 		return json_null();
+	if (dimension->json)
+		return dimension->json(row);
 
 	switch (dimension->type) {
 	case DIMENSION_TEXT:

@@ -67,6 +67,12 @@ struct dimension {
 	int (*compare)(const void *a, const void *b);
 	/* The bytes of a table cell, to be freed; NULL without memory. JSON and CSV use get(). */
 	char *(*format)(const void *row);
+	/* A new reference in place of get()'s value, such as an array; NULL without memory. */
+	json_t *(*json)(const void *row);
+	/* For rows of several kinds. Where false, the cell is blank and JSON leaves the key out. */
+	bool (*applies)(const void *row);
+	size_t narrowest; /* of text: the cells that it keeps in a narrow table, if more than usual
+			   */
 };
 
 /* Getters for a member of the row, whose offsetof() is the argument. */
@@ -78,6 +84,7 @@ int dimension_name_length(const struct dimension *dimension);
 const char *dimension_unit(const struct dimension *dimension);
 bool dimension_is_text(const struct dimension *dimension); /* aligned left; all else right */
 
+bool dimension_applies(const struct dimension *dimension, const void *row);
 struct value dimension_value(const struct dimension *dimension, const void *row);
 
 /* Negative if row @a comes first: figures largest first; text, ids and timestamps ascending. */

@@ -23,6 +23,8 @@ json_t *jsonl_row(const struct view *view, const void *row)
 	for (size_t i = 0; i < view->columns.count; i++) {
 		const struct dimension *column = view->columns.items[i];
 
+		if (!dimension_applies(column, row))
+			continue;
 		if (json_object_set_new(parent_of(object, column), column->key,
 					dimension_json(column, row))) {
 			json_decref(object);

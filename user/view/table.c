@@ -79,16 +79,21 @@ static size_t line_width(const struct dimension_list *columns, const size_t *wid
 	return width;
 }
 
+static bool can_shrink(const struct dimension *column, size_t width)
+{
+	return dimension_is_text(column) && width > MAX(column->narrowest, NARROWEST_TEXT);
+}
+
 static void shrink(const struct dimension_list *columns, size_t *widths, size_t limit)
 {
 	for (size_t width = line_width(columns, widths); width > limit; width--) {
 		size_t *widest = NULL;
 
 		for (size_t i = 0; i < columns->count; i++)
-			if (dimension_is_text(columns->items[i]) &&
+			if (can_shrink(columns->items[i], widths[i]) &&
 			    (!widest || widths[i] > *widest))
 				widest = &widths[i];
-		if (!widest || *widest <= NARROWEST_TEXT)
+		if (!widest)
 			return;
 		--*widest;
 	}

@@ -31,14 +31,20 @@ static bool name_equals(struct name name, const char *text, size_t length)
 	return name.length == length && !strncasecmp(name.text, text, length);
 }
 
+static bool list_has(const char *names, struct name name)
+{
+	struct name listed = { .text = names };
+
+	while (next_name(&listed))
+		if (name_equals(name, listed.text, listed.length))
+			return true;
+	return false;
+}
+
 static bool name_denotes(struct name name, const struct dimension *dimension)
 {
-	struct name alias = { .text = dimension->aliases ?: "" };
-
-	while (next_name(&alias))
-		if (name_equals(name, alias.text, alias.length))
-			return true;
-	return name_equals(name, dimension->key, strlen(dimension->key)) ||
+	return list_has(dimension->aliases ?: "", name) ||
+	       name_equals(name, dimension->key, strlen(dimension->key)) ||
 	       name_equals(name, dimension->key, dimension_name_length(dimension));
 }
 
@@ -89,6 +95,14 @@ static int refuse_unknown(const struct view_spec *spec, const char *noun, struct
 			 (int)MIN(name.length, 64), name.text, valid);
 }
 
+static const char *why_foreign(const struct view_spec *spec, struct name name)
+{
+	for (const struct view_exclusion *rule = spec->exclusions; rule && rule->names; rule++)
+		if (list_has(rule->names, name))
+			return rule->reason;
+	return NULL;
+}
+
 static int append_requested(struct dimension_list *list, const struct view_spec *spec,
 			    const char *noun, const char *names, struct error *error)
 {
@@ -105,12 +119,12 @@ static int append_requested(struct dimension_list *list, const struct view_spec 
 			continue;
 		}
 		dimension = find_dimension(spec, name);
-		if (!dimension)
-			return refuse_unknown(spec, noun, name, error);
-		reason = why_excluded(spec, dimension);
+		reason = dimension ? why_excluded(spec, dimension) : why_foreign(spec, name);
 		if (reason)
 			return error_set(error, -EINVAL, "%s '%.*s' %s", noun, (int)name.length,
 					 name.text, reason);
+		if (!dimension)
+			return refuse_unknown(spec, noun, name, error);
 		append_once(list, dimension);
 		named_any = true;
 	}
@@ -141,6 +155,8 @@ static int append_default_columns(struct view *view, const struct view_spec *spe
 {
 	if (view->format == VIEW_TABLE)
 		return append_defaults(&view->columns, spec, spec->default_fields, error);
+	if (view->format == VIEW_CSV && spec->default_csv_fields)
+		return append_defaults(&view->columns, spec, spec->default_csv_fields, error);
 
 	for (size_t i = 0; i < spec->dimension_count; i++) {
 		const struct dimension *dimension = &spec->dimensions[i];

@@ -15,7 +15,7 @@ enum view_format {
 	VIEW_CSV,
 };
 
-/* Dimensions that this run cannot show. */
+/* Dimensions that this run cannot show, or names that belong to another command. */
 struct view_exclusion {
 	const char *names;  /* "pid,tid" */
 	const char *reason; /* follows the name in the refusal: "needs --by thread" */
@@ -28,6 +28,7 @@ struct view_spec {
 	const char *default_fields; /* of a table; JSON and CSV default to every dimension */
 	const char *default_sort;   /* also breaks the ties of the user's keys */
 	const struct view_exclusion *exclusions; /* NULL, or ended by a zeroed entry */
+	const char *default_csv_fields;		 /* optional: in place of every dimension */
 };
 
 /* What the user asked for. Zeroed, it is the default table. */
