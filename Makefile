@@ -16,7 +16,7 @@ BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin" command -v bpftool)
 CFLAGS ?= -O2 -g
 
 PACKAGES := libbpf libelf libtraceevent libzstd jansson libutf8proc libevent_core libevent_extra \
-	ncursesw
+	ncursesw zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes -Wvla \
 	-Wno-missing-field-initializers -Wno-format-truncation $(if $(WERROR),-Werror)
 

@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "sym/resolver.h"
+
+#include "base/hash.h"
+#include "base/log.h"
+#include "sym/search.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <libiberty/demangle.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct function_key {
+	const struct sym_symbol *symbol;
+	uint64_t offset; /* where there is no symbol */
+};
+
+struct function {
+	struct sym_function public;
+	struct function_key key;
+	UT_hash_handle hh;
+	char name[];
+};
+
+struct loaded_object {
+	const struct sym_object *object;
+	struct sym_image image;
+	struct error why_incomplete;
+	bool warned;
+	struct function *functions;
+	UT_hash_handle hh;
+};
+
+struct sym_resolver {
+	const struct sym_machine *machine;
+	struct sym_search search;
+	char *cache;
+	struct sym_kallsyms *kallsyms;
+	struct loaded_object *objects;
+};
+
+static int set_up(struct sym_resolver *resolver, const struct sym_options *options,
+		  struct error *error)
+{
+	const char *home = getenv("HOME");
+
+	if (home && asprintf(&resolver->cache, "%s/.debug", home) < 0) {
+		resolver->cache = NULL;
+		return error_no_memory(error);
+	}
+	resolver->search.cache = getenv("PERF_BUILDID_DIR") ?: resolver->cache;
+
+	if (options->symfs) {
+		int fd = open(options->symfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+		if (fd < 0)
+			return error_set(error, -errno, "--symfs: cannot open the directory %s: %m",
+					 options->symfs);
+		resolver->search.root_fd = fd;
+		resolver->search.root = options->symfs;
+	}
+	return options->kallsyms ? sym_kallsyms_read(options->kallsyms, &resolver->kallsyms, error)
+				 : 0;
+}
+
+int sym_resolver_new(const struct sym_options *options, const struct sym_machine *machine,
+		     struct sym_resolver **result, struct error *error)
+{
+	struct sym_resolver *resolver = calloc(1, sizeof(*resolver));
+	int err;
+
+	if (!resolver)
+		return error_no_memory(error);
+	resolver->machine = machine;
+	resolver->search = (struct sym_search){ .root_fd = AT_FDCWD, .root = "" };
+	err = set_up(resolver, options, error);
+	if (err)
+		sym_resolver_free(resolver);
+	else
+		*result = resolver;
+	return err;
+}
+
+void sym_resolver_free(struct sym_resolver *resolver)
+{
+	if (!resolver)
+		return;
+	for (struct loaded_object *loaded = resolver->objects; loaded; loaded = loaded->hh.next) {
+		hash_free_all(loaded->functions);
+		sym_image_clear(&loaded->image);
+	}
+	hash_free_all(resolver->objects);
+	if (resolver->search.root_fd != AT_FDCWD)
+		close(resolver->search.root_fd);
+	sym_kallsyms_free(resolver->kallsyms);
+	free(resolver->cache);
+	free(resolver);
+}
+
+static int load_kernel(const struct sym_resolver *resolver, struct sym_image *image,
+		       struct error *why)
+{
+	if (!resolver->kallsyms)
+		return error_set(
+			why, -ENOENT,
+			"the kernel's names need --kallsyms, with /proc/kallsyms of the recorded machine");
+	error_describe(why, "--kallsyms does not cover all of the kernel's code");
+	return sym_kallsyms_load(resolver->kallsyms, sym_machine_kernel(resolver->machine), image,
+				 why);
+}
+
+static int load(const struct sym_resolver *resolver, struct loaded_object *loaded)
+{
+	const struct sym_object *object = loaded->object;
+	struct error *why = &loaded->why_incomplete;
+
+	if (!strcmp(object->path, SYM_KERNEL_PATH))
+		return load_kernel(resolver, &loaded->image, why);
+	if (object->ambiguous)
+		return error_set(
+			why, -ESTALE,
+			"%s was recorded with several build ids; `perf record --buildid-mmap` tells them apart",
+			object->path);
+	error_describe(why, "%s%s is stripped, and no debug file matches it", resolver->search.root,
+		       object->path);
+	return sym_search_load(&resolver->search, object->path, &object->build_id, &loaded->image,
+			       why);
+}
+
+/* NULL without memory. */
+static struct loaded_object *get_loaded(struct sym_resolver *resolver,
+					const struct sym_object *object)
+{
+	struct loaded_object *loaded;
+
+	HASH_FIND_PTR(resolver->objects, &object, loaded);
+	if (loaded)
+		return loaded;
+	loaded = calloc(1, sizeof(*loaded));
+	if (!loaded)
+		return NULL;
+	loaded->object = object;
+	if (load(resolver, loaded) != -ENOMEM)
+		HASH_ADD_PTR(resolver->objects, object, loaded);
+	if (loaded->hh.tbl)
+		return loaded;
+	sym_image_clear(&loaded->image);
+	free(loaded);
+	return NULL;
+}
+
+static const struct sym_symbol *find_symbol(const struct sym_image *image,
+					    const struct sym_table *table,
+					    const struct sym_place *place)
+{
+	for (size_t i = 0; i < image->segment_count; i++) {
+		const struct sym_segment *segment = &image->segments[i];
+
+		/* A mapping starts at a page, which may be before its segment does. */
+		if (place->code_offset < segment->file_offset + segment->size)
+			return sym_table_find(table, place->offset - segment->file_offset +
+							     segment->address);
+	}
+	return NULL;
+}
+
+/* Without parameters and Rust's hashes, as perf prints them. NULL without memory. */
+static char *readable_name(const struct sym_symbol *symbol)
+{
+	return cplus_demangle(symbol->name, DMGL_AUTO) ?: strdup(symbol->name);
+}
+
+/* NULL without memory. */
+static struct function *add_function(struct loaded_object *loaded, const struct function_key *key,
+				     const char *name)
+{
+	struct function *function = calloc(1, sizeof(*function) + strlen(name) + 1);
+
+	if (!function)
+		return NULL;
+	function->key = *key;
+	function->public.object = loaded->object;
+	function->public.name = strcpy(function->name, name);
+	function->public.named = key->symbol;
+	HASH_ADD(hh, loaded->functions, key, sizeof(*key), function);
+	if (function->hh.tbl)
+		return function;
+	free(function);
+	return NULL;
+}
+
+/* Finds or adds. NULL without memory. */
+static struct function *get_function(struct loaded_object *loaded, const struct function_key *key)
+{
+	struct function *function;
+	char offset[sizeof("0x") + 16], *name;
+
+	HASH_FIND(hh, loaded->functions, key, sizeof(*key), function);
+	if (function)
+		return function;
+	if (!key->symbol) {
+		sprintf(offset, "0x%" PRIx64, key->offset);
+		return add_function(loaded, key, offset);
+	}
+	name = readable_name(key->symbol);
+	function = name ? add_function(loaded, key, name) : NULL;
+	free(name);
+	return function;
+}
+
+int sym_resolver_function(struct sym_resolver *resolver, const struct sym_place *place,
+			  const struct sym_function **result)
+{
+	struct function_key key = { 0 };
+	struct loaded_object *loaded;
+	struct function *function;
+
+	*result = NULL;
+	if (!place->object)
+		return 0;
+	loaded = get_loaded(resolver, place->object);
+	if (!loaded)
+		return -ENOMEM;
+
+	key.symbol = find_symbol(&loaded->image, &loaded->image.functions, place);
+	if (!key.symbol) {
+		if (loaded->image.complete)
+			return 0;
+		if (!loaded->warned)
+			log_warning("showing addresses: %s", loaded->why_incomplete.text);
+		loaded->warned = true;
+		key.offset = place->offset;
+	}
+	function = get_function(loaded, &key);
+	if (!function)
+		return -ENOMEM;
+	*result = &function->public;
+	return 0;
+}
+
+int sym_resolver_variable(struct sym_resolver *resolver, const struct sym_place *place, char **name)
+{
+	const struct sym_symbol *symbol;
+	struct loaded_object *loaded;
+
+	*name = NULL;
+	if (!place->object)
+		return 0;
+	loaded = get_loaded(resolver, place->object);
+	if (!loaded)
+		return -ENOMEM;
+	symbol = find_symbol(&loaded->image, &loaded->image.variables, place);
+	if (!symbol)
+		return 0;
+	*name = readable_name(symbol);
+	return *name ? 0 : -ENOMEM;
+}

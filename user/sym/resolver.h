@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Names the places of machine.h. It reads a file when the first of its places is asked for. */
+#ifndef BPFSCHED_SYM_RESOLVER_H
+#define BPFSCHED_SYM_RESOLVER_H
+
+#include "sym/machine.h"
+
+struct sym_options {
+	const char *symfs;    /* the root that recorded paths start from, or NULL */
+	const char *kallsyms; /* or NULL */
+};
+
+/* There is one for each function, so pointers compare. It lives as long as the resolver. */
+struct sym_function {
+	const struct sym_object *object;
+	const char *name; /* demangled, or an offset such as "0x1136" */
+	bool named;
+};
+
+struct sym_resolver;
+
+/* Fails if an option names something unreadable. @machine and the options' strings must outlive it.
+ */
+int sym_resolver_new(const struct sym_options *options, const struct sym_machine *machine,
+		     struct sym_resolver **resolver, struct error *error);
+void sym_resolver_free(struct sym_resolver *resolver);
+
+/*
+ * Where an object's symbols cannot be had, each place counts as a function of its own, and the
+ * first logs a warning that says why. *@function is NULL for a place that is in no object, or that
+ * a full symbol table leaves out. Returns 0 or -ENOMEM.
+ */
+int sym_resolver_function(struct sym_resolver *resolver, const struct sym_place *place,
+			  const struct sym_function **function);
+
+/* The demangled name of the variable that covers @place, to be freed, or NULL. 0 or -ENOMEM. */
+int sym_resolver_variable(struct sym_resolver *resolver, const struct sym_place *place,
+			  char **name);
+
+#endif
