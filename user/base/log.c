@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 static bool verbose_enabled;
+static bool status_shown;
 
 void log_set_verbose(bool verbose)
 {
@@ -16,12 +17,26 @@ bool log_is_verbose(void)
 	return verbose_enabled;
 }
 
+void log_show_status(const char *text)
+{
+	fprintf(stderr, "\r%s\033[K", text);
+	status_shown = true;
+}
+
+void log_clear_status(void)
+{
+	if (status_shown)
+		fputs("\r\033[K", stderr);
+	status_shown = false;
+}
+
 __attribute__((format(printf, 2, 0))) static void print_line(const char *level, const char *format,
 							     va_list args)
 {
 	char message[2048];
 
 	vsnprintf(message, sizeof(message), format, args);
+	log_clear_status();
 	fprintf(stderr, "bpfsched: %s%s\n", level, message);
 }
 

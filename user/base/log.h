@@ -14,4 +14,8 @@ __attribute__((format(printf, 1, 2))) void log_info(const char *format, ...);
 /* Printed only under -v. */
 __attribute__((format(printf, 1, 2))) void log_debug(const char *format, ...);
 
+/* For view/progress.h: a terminal line that the next one replaces, and that any message erases. */
+void log_show_status(const char *text);
+void log_clear_status(void);
+
 #endif
