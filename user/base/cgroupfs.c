@@ -5,9 +5,13 @@
 #include <mntent.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
+
+/* How /proc/PID/cgroup begins the line of the v2 hierarchy. */
+#define V2_LINE_START "0::"
 
 /* Finds the first mount of the v1 @controller, or of v2 when that is NULL. */
 static bool find_mount(const char *controller, char directory[PATH_MAX])
@@ -76,14 +80,37 @@ static int identify_path(const char *root, const char *path, struct cgroupfs_gro
 	return identify(group);
 }
 
+/* Whether its first component is . or .., by which a user means the working directory. */
+static bool starts_here(const char *path)
+{
+	size_t dots = strspn(path, ".");
+
+	return (dots == 1 || dots == 2) && (!path[dots] || path[dots] == '/');
+}
+
+static int resolve_from_here(const char *path, struct cgroupfs_group *group, struct error *error)
+{
+	if (realpath(path, group->directory) && !identify(group))
+		return 0;
+	return error_set(error, -ENOENT,
+			 "'%s' is no cgroup, seen from the working directory; give its full path",
+			 path);
+}
+
 int cgroupfs_resolve(const char *path, const char *controller, struct cgroupfs_group *group,
 		     struct error *error)
 {
 	struct cgroupfs_group root;
 	int err;
 
+	if (starts_here(path))
+		return resolve_from_here(path, group, error);
 	if (path[0] == '/' && !identify_path("", path, group))
 		return 0;
+	if (!strncmp(path, V2_LINE_START "/", strlen(V2_LINE_START "/"))) {
+		path += strlen(V2_LINE_START);
+		controller = NULL;
+	}
 	if (cgroupfs_find_root(controller, &root))
 		return error_set(
 			error, -ENOENT,

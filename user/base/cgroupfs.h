@@ -23,7 +23,10 @@ struct cgroupfs_group {
 /* Where the v1 @controller is mounted, or else the v2 hierarchy. -ENOENT if neither is. */
 int cgroupfs_find_root(const char *controller, struct cgroupfs_group *root);
 
-/* @path is a full path, or one relative to the root that has @controller. */
+/*
+ * @path is a full path, one that starts with . or .., the "0::/.." line of /proc/PID/cgroup, or
+ * else is relative to the root that has @controller.
+ */
 int cgroupfs_resolve(const char *path, const char *controller, struct cgroupfs_group *group,
 		     struct error *error);
 

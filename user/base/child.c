@@ -86,6 +86,17 @@ int child_new(char *const *command, bool stdout_to_stderr, struct child **child,
 	return 0;
 }
 
+static const char *advice_on_exec(const char *program, int cause)
+{
+	if (cause != ENOENT)
+		return "check that it is an executable program";
+	if (strchr(program, '/') && !access(program, F_OK))
+		return "check that its #! line names an interpreter that exists, with no carriage return";
+	if (strchr(program, ' '))
+		return "give the command and its arguments without quotes around them, or use sh -c";
+	return "check its name and PATH";
+}
+
 int child_start(struct child *child, struct error *error)
 {
 	int cause = 0;
@@ -95,9 +106,8 @@ int child_start(struct child *child, struct error *error)
 		cause = errno;
 	if (!cause)
 		return 0;
-	return error_set(
-		error, -cause, "cannot run '%s': %s; check %s", child->program, strerror(cause),
-		cause == ENOENT ? "its name and PATH" : "that it is an executable program");
+	return error_set(error, -cause, "cannot run '%s': %s; %s", child->program, strerror(cause),
+			 advice_on_exec(child->program, cause));
 }
 
 pid_t child_pid(const struct child *child)
@@ -114,7 +124,7 @@ static bool exits_within(const struct child *child, int timeout_ms)
 {
 	struct pollfd exit = { .fd = child->exit_fd, .events = POLLIN };
 
-	return poll(&exit, 1, timeout_ms) > 0;
+	return TEMP_FAILURE_RETRY(poll(&exit, 1, timeout_ms)) > 0;
 }
 
 int child_finish(struct child *child, struct rusage *usage)
@@ -132,7 +142,7 @@ int child_finish(struct child *child, struct rusage *usage)
 		if (!exits_within(child, GRACE_MS))
 			kill(child->pid, SIGKILL);
 	}
-	wait4(child->pid, &status, 0, usage);
+	TEMP_FAILURE_RETRY(wait4(child->pid, &status, 0, usage));
 	child->pid = 0;
 	if (!ended_by_us)
 		child->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "base/log.h"
 
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -34,10 +36,13 @@ __attribute__((format(printf, 2, 0))) static void print_line(const char *level, 
 							     va_list args)
 {
 	char message[2048];
+	char line[TEXT_ESCAPED_SIZE(sizeof(message))];
 
 	vsnprintf(message, sizeof(message), format, args);
+	/* A message may quote a name or an argument, and those are any bytes. */
+	text_escape(line, sizeof(line), message, sizeof(message));
 	log_clear_status();
-	fprintf(stderr, "bpfsched: %s%s\n", level, message);
+	fprintf(stderr, "bpfsched: %s%s\n", level, line);
 }
 
 void log_error(const char *format, ...)
@@ -74,6 +79,9 @@ void log_debug(const char *format, ...)
 	if (!verbose_enabled)
 		return;
 	va_start(args, format);
-	print_line("debug: ", format, args);
+	log_clear_status();
+	fputs("bpfsched: debug: ", stderr);
+	vfprintf(stderr, format, args);
+	fputc('\n', stderr);
 	va_end(args);
 }

@@ -11,7 +11,7 @@ bool log_is_verbose(void);
 __attribute__((format(printf, 1, 2))) void log_error(const char *format, ...);
 __attribute__((format(printf, 1, 2))) void log_warning(const char *format, ...);
 __attribute__((format(printf, 1, 2))) void log_info(const char *format, ...);
-/* Printed only under -v. */
+/* Printed only under -v, and not escaped as the others are: it may hold a whole verifier log. */
 __attribute__((format(printf, 1, 2))) void log_debug(const char *format, ...);
 
 /* For view/progress.h: a terminal line that the next one replaces, and that any message erases. */

@@ -2,6 +2,7 @@
 #include "base/target.h"
 
 #include "base/file.h"
+#include "base/macros.h"
 #include "base/units.h"
 
 #include <signal.h>
@@ -61,12 +62,26 @@ int target_add_ids(struct target_ids *ids, const char *list, struct error *error
 }
 
 /* A comma also separates the controllers in a mount point such as /sys/fs/cgroup/cpu,cpuacct. */
+static bool joins_controllers(const char *list, const char *comma)
+{
+	static const char *const mount_points[] = { "/cpu,cpuacct", "/cpuacct,cpu" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(mount_points); i++) {
+		const char *name = mount_points[i];
+		size_t before = strcspn(name, ",");
+
+		if ((size_t)(comma - list) >= before &&
+		    !strncmp(comma - before, name, strlen(name)))
+			return true;
+	}
+	return false;
+}
+
 static char *find_separator(char *list)
 {
 	char *comma = strchr(list, ',');
 
-	while (comma && comma - list >= 4 &&
-	       !strncmp(comma - 4, "/cpu,cpuacct", strlen("/cpu,cpuacct")))
+	while (comma && joins_controllers(list, comma))
 		comma = strchr(comma + 1, ',');
 	return comma;
 }

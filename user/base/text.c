@@ -97,7 +97,10 @@ const char *text_tail(const char *text, size_t columns)
 {
 	size_t width = text_width(text);
 
+	if (width <= columns)
+		return text;
 	while (width > columns)
 		width -= take_character(&text);
-	return text;
+	/* The accents of the last character cut go with it. */
+	return text + text_head(text, 0);
 }

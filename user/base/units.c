@@ -11,115 +11,141 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define SPACES " \t\r\n"
+#define NUMERALS "0123456789."
 #define MAX_TIME_NS (NS_PER_S * 3600 * 24 * 3653)
 #define MAX_SIZE_BYTES (UINT64_C(1) << 50)
 
 struct unit {
-	const char *name;
+	const char *spellings;
 	uint64_t factor;
 };
 
+/* Each unit has its spellings between spaces. */
 static const struct unit time_units[] = {
-	{ "ns", 1 },
-	{ "us", NS_PER_US },
-	{ "\u00b5s", NS_PER_US },
-	{ "\u03bcs", NS_PER_US },
-	{ "ms", NS_PER_MS },
-	{ "s", NS_PER_S },
-	{ "sec", NS_PER_S },
-	{ "m", 60 * NS_PER_S },
-	{ "min", 60 * NS_PER_S },
-	{ "h", 3600 * NS_PER_S },
+	{ " ns nsec nsecs nanosecond nanoseconds ", 1 },
+	{ " us \u00b5s \u03bcs usec usecs microsecond microseconds ", NS_PER_US },
+	{ " ms msec msecs millisecond milliseconds ", NS_PER_MS },
+	{ " s sec secs second seconds ", NS_PER_S },
+	{ " m min mins minute minutes ", NS_PER_S * 60 },
+	{ " h hr hrs hour hours ", NS_PER_S * 3600 },
+	{ " d day days ", NS_PER_S * 3600 * 24 },
 	{ NULL },
 };
 
 static const struct unit size_units[] = {
-	{ "", 1 },	    { "b", 1 },	      { "k", 1 << 10 },	 { "kb", 1 << 10 },
-	{ "kib", 1 << 10 }, { "m", 1 << 20 }, { "mb", 1 << 20 }, { "mi", 1 << 20 },
-	{ "mib", 1 << 20 }, { "g", 1 << 30 }, { "gb", 1 << 30 }, { "gi", 1 << 30 },
-	{ "gib", 1 << 30 }, { NULL },
+	{ " b byte bytes ", 1 },
+	{ " k kb ki kib ", UINT64_C(1) << 10 },
+	{ " m mb mi mib ", UINT64_C(1) << 20 },
+	{ " g gb gi gib ", UINT64_C(1) << 30 },
+	{ " t tb ti tib ", UINT64_C(1) << 40 },
+	{ NULL },
 };
 
-struct quantity {
-	long double number;
-	char unit[8];
-};
-
-/* Splits "1.5 ms". Signs, exponents and the like, which strtold would take, are refused. */
-static bool split_quantity(const char *text, struct quantity *quantity)
+static const char *skip_spaces(const char *text)
 {
-	char digits[48];
-	char extra;
-	char *end;
-	int words;
-
-	quantity->unit[0] = '\0';
-	words = sscanf(text, " %47[0-9.] %7s %c", digits, quantity->unit, &extra);
-	if (words < 1 || words > 2)
-		return false;
-	quantity->number = strtold(digits, &end);
-	return end != digits && *end == '\0';
+	return text + strspn(text, SPACES);
 }
 
-static uint64_t find_factor(const struct unit *units, const char *name)
+/* Reads "1.5". Signs, exponents and the like, which strtold would take, are refused. */
+static bool take_number(const char **cursor, long double *number)
 {
-	while (units->name && strcasecmp(units->name, name) != 0)
+	size_t length = strspn(*cursor, NUMERALS);
+	char *end;
+
+	*number = strtold(*cursor, &end);
+	if (!length || end != *cursor + length)
+		return false;
+	*cursor = skip_spaces(end);
+	return true;
+}
+
+/* Returns the unit's factor, or 0. */
+static uint64_t take_unit(const char **cursor, const struct unit *units)
+{
+	size_t length = strcspn(*cursor, NUMERALS SPACES);
+	char spelling[32];
+
+	if (snprintf(spelling, sizeof(spelling), " %.*s ", (int)length, *cursor) >=
+	    (int)sizeof(spelling))
+		return 0;
+	while (units->spellings && !strcasestr(units->spellings, spelling))
 		units++;
+	*cursor = skip_spaces(*cursor + length);
 	return units->factor;
+}
+
+/* Reads "1.5 ms", or a sum in falling units such as "1m30s". Only a lone number may be bare. */
+static bool parse_quantity(const char *text, const struct unit *units, uint64_t bare_factor,
+			   long double *total)
+{
+	const char *cursor = skip_spaces(text);
+	uint64_t previous_factor = UINT64_MAX;
+
+	*total = 0;
+	do {
+		long double number;
+		uint64_t factor;
+
+		if (!take_number(&cursor, &number))
+			return false;
+		factor = *cursor ? take_unit(&cursor, units) : bare_factor;
+		if (!factor || factor >= previous_factor)
+			return false;
+		*total += number * factor;
+		previous_factor = factor;
+		bare_factor = 0;
+	} while (*cursor);
+	return true;
 }
 
 int units_parse_time(const char *text, uint64_t bare_unit_ns, uint64_t *time_ns,
 		     struct error *error)
 {
-	struct quantity quantity;
-	uint64_t factor = 0;
+	long double total_ns;
+	bool valid = parse_quantity(text, time_units, bare_unit_ns, &total_ns);
 
-	if (split_quantity(text, &quantity))
-		factor = quantity.unit[0] ? find_factor(time_units, quantity.unit) : bare_unit_ns;
-	if (!factor && strchr(text, ','))
+	if (!valid && strchr(text, ','))
 		return error_set(
 			error, -EINVAL,
 			"'%s' is not a time: leave out the comma, and write a fraction as in 1.5s",
 			text);
-	if (!factor)
+	if (!valid)
 		return error_set(
 			error, -EINVAL,
 			"'%s' is not a time: give a number and one of ns, us, ms, s, m or h, such as 20ms",
 			text);
-	if (quantity.number * factor > MAX_TIME_NS)
+	if (total_ns > MAX_TIME_NS)
 		return error_set(error, -ERANGE, "'%s' is too long: the limit is ten years", text);
-	*time_ns = (uint64_t)(quantity.number * factor + 0.5L);
+	*time_ns = (uint64_t)(total_ns + 0.5L);
 	return 0;
 }
 
 int units_parse_size(const char *text, uint64_t *bytes, struct error *error)
 {
-	struct quantity quantity;
-	uint64_t factor = 0;
+	long double total;
 
-	if (split_quantity(text, &quantity))
-		factor = find_factor(size_units, quantity.unit);
-	if (!factor)
+	if (!parse_quantity(text, size_units, 1, &total))
 		return error_set(error, -EINVAL,
 				 "'%s' is not a size: give a number and K, M or G, such as 64M",
 				 text);
-	if (quantity.number * factor > MAX_SIZE_BYTES)
+	if (total > MAX_SIZE_BYTES)
 		return error_set(error, -ERANGE, "'%s' is too large: the limit is 1 PiB", text);
-	*bytes = (uint64_t)(quantity.number * factor);
+	*bytes = (uint64_t)total;
 	return 0;
 }
 
 int units_parse_count(const char *text, uint64_t min, uint64_t max, uint64_t *count,
 		      struct error *error)
 {
-	const char *digits = text + strspn(text, " \t\r\n");
+	const char *digits = skip_spaces(text);
 	uint64_t value;
 	char *end;
 
 	errno = 0;
 	value = strtoull(digits, &end, 10);
-	if (!isdigit((unsigned char)*digits) || errno || end[strspn(end, " \t\r\n")] ||
-	    value < min || value > max)
+	if (!isdigit((unsigned char)*digits) || errno || *skip_spaces(end) || value < min ||
+	    value > max)
 		return error_set(error, -EINVAL,
 				 "'%s' is not a whole number from %" PRIu64 " to %" PRIu64, text,
 				 min, max);
@@ -164,7 +190,8 @@ struct units_text units_size(uint64_t bytes)
 	struct units_text result;
 	size_t unit = 0;
 
-	for (; value >= 1024 && unit + 1 < ARRAY_SIZE(names); unit++)
+	/* The limit sits where rounding would print 1024.0. */
+	for (; value >= 1023.95 && unit + 1 < ARRAY_SIZE(names); unit++)
 		value /= 1024;
 	snprintf(result.text, sizeof(result.text), "%.*f %s", unit ? 1 : 0, value, names[unit]);
 	return result;

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /*
- * A time such as "1.5s" or "20 ms", up to ten years; zero is allowed. A bare number is in
+ * A time such as "1.5s", "20 ms" or "1m30s", up to ten years; zero is allowed. A bare number is in
  * @bare_unit_ns, or is refused as ambiguous when that is 0.
  */
 int units_parse_time(const char *text, uint64_t bare_unit_ns, uint64_t *time_ns,
