@@ -25,6 +25,11 @@ clean_up() {
 	remove_cgroups
 }
 
+# The commands that --help lists, one a line.
+command_names() {
+	"$BPFSCHED" --help | awk 'NR > 3 && !NF { exit } NR > 3 { print $1 }'
+}
+
 ## Requirements. Each skips the test, with the reason, when it is not met.
 
 # For what CI must have: there a skip would hide that nothing was tested.
