@@ -5,6 +5,11 @@
 
 #include "perfdata/reader.h"
 
+#include <argp.h>
+
+/* Parses --time A,B, or refuses it. Either end may be left out, as in perf; both are inclusive. */
+error_t recording_parse_span(const char *text, uint64_t *start_ns, uint64_t *end_ns);
+
 /* Once reading has ended: warns of whatever makes the result incomplete or inexact. */
 void recording_warn(const struct perf_reader *reader);
 
