@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Memory samples, summed by cache line and within it by byte and instruction. */
+#ifndef BPFSCHED_C2C_PROFILE_H
+#define BPFSCHED_C2C_PROFILE_H
+
+#include "base/hash.h"
+#include "c2c/counts.h"
+#include "c2c/party.h"
+#include "sym/machine.h"
+
+#define C2C_DEFAULT_LINE_BYTES 64
+#define C2C_SMALLEST_LINE_BYTES 16
+#define C2C_LARGEST_LINE_BYTES 256 /* before doubling */
+
+/* It has no padding. */
+struct c2c_site_key {
+	const struct c2c_line *line;
+	uint64_t offset; /* in the line */
+	uint64_t ip;
+	struct sym_place code;
+};
+
+/* One instruction's accesses to one byte. */
+struct c2c_site {
+	struct c2c_site_key key;
+	struct c2c_counts counts;
+	struct c2c_party party;
+	struct c2c_site *next_in_line;
+	UT_hash_handle hh;
+};
+
+struct c2c_line {
+	struct sym_storage storage;
+	uint64_t address; /* as its first sample saw it; other processes may map it elsewhere */
+	struct sym_place place;
+	struct c2c_site *sites;
+	UT_hash_handle hh;
+};
+
+/* Samples that no row can show. */
+struct c2c_health {
+	uint64_t dropped;    /* lost while recording */
+	uint64_t undecoded;  /* neither a load nor a store */
+	uint64_t no_address; /* a load or a store at address 0 */
+	uint64_t no_symbol;  /* on a shared line, from code that no symbol covers */
+};
+
+/* Zero it, then set the first two members. */
+struct c2c_profile {
+	const struct sym_machine *machine;
+	uint32_t line_bytes; /* a power of two */
+	struct c2c_counts total;
+	struct c2c_health health;
+	struct c2c_line *lines;
+	struct c2c_site *sites;
+};
+
+struct c2c_sample {
+	uint32_t pid;
+	uint32_t tid;
+	uint32_t cpu;
+	struct sym_place code;
+	uint64_t ip;
+	uint64_t address;
+	uint64_t data_source;
+	uint64_t weight;
+};
+
+/* The machine must be as it was at the time of @sample. Returns 0 or -ENOMEM. */
+int c2c_profile_add(struct c2c_profile *profile, const struct c2c_sample *sample);
+bool c2c_profile_has_samples(const struct c2c_profile *profile);
+void c2c_profile_clear(struct c2c_profile *profile);
+
+bool c2c_is_line_size(uint64_t bytes);
+struct c2c_counts c2c_line_counts(const struct c2c_line *line);
+
+#endif
