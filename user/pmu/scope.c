@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "pmu/scope.h"
+
+#include "base/macros.h"
+#include "pmu/cgroup.h"
+#include "pmu/procfs.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct builder {
+	struct pmu_scope *scope;
+	size_t capacity;
+	bool inherit;
+	struct error *error;
+};
+
+static int add_subject(struct builder *builder, const char *name, struct pmu_subject subject)
+{
+	struct pmu_scope *scope = builder->scope;
+
+	if (scope->subject_count == builder->capacity) {
+		const size_t capacity = 2 * builder->capacity + 1;
+		struct pmu_subject *grown = reallocarray(scope->subjects, capacity, sizeof(*grown));
+
+		if (!grown)
+			return error_no_memory(builder->error);
+		scope->subjects = grown;
+		builder->capacity = capacity;
+	}
+	subject.name = strdup(name);
+	if (!subject.name)
+		return error_no_memory(builder->error);
+	scope->subjects[scope->subject_count++] = subject;
+	return 0;
+}
+
+static int add_thread(pid_t pid, pid_t tid, void *context)
+{
+	struct builder *builder = context;
+	char comm[PMU_COMM_SIZE];
+
+	pmu_procfs_read_comm(tid, comm);
+	return add_subject(
+		builder, comm,
+		(struct pmu_subject){
+			.cgroup_fd = -1, .pid = pid, .tid = tid, .inherit = builder->inherit });
+}
+
+static int add_process(pid_t pid, pid_t leader __attribute__((unused)), void *builder)
+{
+	return pmu_procfs_for_each_thread(pid, add_thread, builder);
+}
+
+static int compare_tids(const void *a, const void *b)
+{
+	return COMPARE(((const struct pmu_subject *)a)->tid, ((const struct pmu_subject *)b)->tid);
+}
+
+static bool has_id(const struct target_ids *ids, pid_t id)
+{
+	for (size_t i = 0; i < ids->count; i++)
+		if (ids->ids[i] == id)
+			return true;
+	return false;
+}
+
+static int add_named_tasks(struct builder *builder, const struct target *target)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < target->pids.count; i++)
+		err = pmu_procfs_for_each_thread(target->pids.ids[i], add_thread, builder);
+	builder->inherit = false;
+	for (size_t i = 0; !err && i < target->tids.count; i++) {
+		const pid_t tid = target->tids.ids[i], pid = pmu_procfs_process_of(tid);
+
+		if (!has_id(&target->pids, pid))
+			err = add_thread(pid, tid, builder);
+	}
+	return err;
+}
+
+static bool has_cgroup(const struct pmu_scope *scope, const struct cgroupfs_group *group)
+{
+	struct stat status;
+
+	for (size_t i = 0; i < scope->subject_count; i++)
+		if (!fstat(scope->subjects[i].cgroup_fd, &status) && status.st_ino == group->id)
+			return true;
+	return false;
+}
+
+/* perf's users repeat a cgroup once for each event, which must not count it twice. */
+static int add_cgroup(struct builder *builder, const char *path)
+{
+	struct pmu_subject subject = { .pid = -1, .tid = -1 };
+	struct cgroupfs_group group;
+	int err = pmu_cgroup_resolve(path, &group, builder->error);
+
+	if (err || has_cgroup(builder->scope, &group))
+		return err;
+	subject.cgroup_fd = open(group.directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (subject.cgroup_fd < 0)
+		return error_set(builder->error, -errno, "cannot open the cgroup '%s': %s", path,
+				 strerror(errno));
+	err = add_subject(builder, path, subject);
+	if (err)
+		close(subject.cgroup_fd);
+	return err;
+}
+
+static int add_cgroups(struct builder *builder, const struct target *target)
+{
+	char pod[PATH_MAX];
+	int err = 0;
+
+	if (target->pids.count || target->tids.count)
+		return error_set(
+			builder->error, -EINVAL,
+			"perf events follow either tasks or cgroups; use -p and -t, or -G and --pod");
+	for (size_t i = 0; !err && i < target->cgroup_count; i++)
+		err = add_cgroup(builder, target->cgroups[i]);
+	if (!err && target->pod)
+		err = pmu_cgroup_find_pod(pod, builder->error) ?: add_cgroup(builder, pod);
+	return err;
+}
+
+bool pmu_scope_is_command(const struct target *target)
+{
+	return target_is_command(target) && !cpuset_count(&target->cpus);
+}
+
+enum pmu_scope_kind pmu_scope_kind_of(const struct pmu_scope_request *request)
+{
+	const struct target *target = request->target;
+
+	if (target->cgroup_count || target->pod)
+		return PMU_SCOPE_CGROUPS;
+	if (target_names_tasks(target) || pmu_scope_is_command(target) || request->every_thread)
+		return PMU_SCOPE_THREADS;
+	return PMU_SCOPE_MACHINE;
+}
+
+static int add_threads(struct builder *builder, const struct pmu_scope_request *request)
+{
+	struct pmu_scope *scope = builder->scope;
+	int err;
+
+	if (pmu_scope_is_command(request->target)) {
+		scope->starts_at_exec = true;
+		return add_thread(request->command_pid, request->command_pid, builder);
+	}
+	if (target_names_tasks(request->target))
+		err = add_named_tasks(builder, request->target);
+	else
+		err = pmu_procfs_for_each_process(add_process, builder);
+	if (err)
+		return err;
+	if (!scope->subject_count)
+		return error_set(builder->error, -ESRCH,
+				 "the target has exited, or is not in /proc");
+	qsort(scope->subjects, scope->subject_count, sizeof(*scope->subjects), compare_tids);
+	return 0;
+}
+
+int pmu_scope_init(struct pmu_scope *scope, const struct pmu_scope_request *request,
+		   struct error *error)
+{
+	struct builder builder = { .scope = scope,
+				   .inherit = !request->no_inherit,
+				   .error = error };
+
+	*scope = (struct pmu_scope){ .kind = pmu_scope_kind_of(request),
+				     .cpus = request->target->cpus };
+	if (scope->kind == PMU_SCOPE_CGROUPS)
+		return add_cgroups(&builder, request->target);
+	if (scope->kind == PMU_SCOPE_THREADS)
+		return add_threads(&builder, request);
+	return add_subject(&builder, "",
+			   (struct pmu_subject){ .cgroup_fd = -1, .pid = -1, .tid = -1 });
+}
+
+void pmu_scope_free(struct pmu_scope *scope)
+{
+	for (size_t i = 0; i < scope->subject_count; i++) {
+		free(scope->subjects[i].name);
+		if (scope->subjects[i].cgroup_fd >= 0)
+			close(scope->subjects[i].cgroup_fd);
+	}
+	free(scope->subjects);
+	scope->subjects = NULL;
+	scope->subject_count = 0;
+}
+
+bool pmu_scope_has_cpu(const struct pmu_scope *scope, int cpu)
+{
+	return cpuset_has(&scope->cpus, cpu) || !cpuset_count(&scope->cpus);
+}
+
+static int is_unknown_thread(pid_t pid __attribute__((unused)), pid_t tid, void *context)
+{
+	const struct pmu_scope *scope = context;
+	const struct pmu_subject key = { .tid = tid };
+
+	return !bsearch(&key, scope->subjects, scope->subject_count, sizeof(key), compare_tids);
+}
+
+bool pmu_scope_is_stale(const struct pmu_scope *scope, const struct pmu_scope_request *request)
+{
+	const struct target_ids *pids = &request->target->pids;
+
+	for (size_t i = 0; i < pids->count && !request->no_inherit; i++)
+		if (pmu_procfs_for_each_thread(pids->ids[i], is_unknown_thread, (void *)scope))
+			return true;
+	return false;
+}
