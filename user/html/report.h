@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* --html: a whole run, whatever its report interval, as one self-contained page. */
+#ifndef BPFSCHED_HTML_REPORT_H
+#define BPFSCHED_HTML_REPORT_H
+
+#include "latency/snapshot.h"
+
+/* Everything is copied. Text is any bytes, and is NULL where it is not known. */
+struct html_options {
+	const char *path;
+	enum grouping by;
+	const char *fields; /* -F and -s, for the table */
+	const char *sort;
+	const char *subject;   /* what a target's total is called; NULL for the whole machine */
+	char *const *argv;     /* as the command got it */
+	const char *recording; /* the path after -i; NULL for a live run on this host */
+	const char *host;      /* of a recording */
+	const char *kernel;
+};
+
+struct html_report;
+
+/* Fails at once if the page could not be written. An older one stays until html_report_write(). */
+int html_report_open(const struct html_options *options, struct html_report **report,
+		     struct error *error);
+void html_report_free(struct html_report *report);
+
+/* How long the next slice should be. It grows with the run; longer ones only blur the charts. */
+uint64_t html_report_slice_ns(const struct html_report *report);
+/* Takes the next slice, which should have causes and be one that snapshot_merge() can regroup. */
+int html_report_add(struct html_report *report, const struct snapshot *slice, struct error *error);
+
+int html_report_write(struct html_report *report, struct error *error);
+
+#endif
