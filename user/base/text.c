@@ -2,6 +2,7 @@
 #include "base/text.h"
 
 #include <stdbool.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,6 +57,22 @@ char *text_escape_new(const char *bytes)
 	fitted = realloc(escaped,
 			 text_escape(escaped, TEXT_ESCAPED_SIZE(length), bytes, length) + 1);
 	return fitted ? fitted : escaped;
+}
+
+char *text_format_new(const char *format, ...)
+{
+	char *bytes, *text;
+	va_list args;
+	int length;
+
+	va_start(args, format);
+	length = vasprintf(&bytes, format, args);
+	va_end(args);
+	if (length < 0)
+		return NULL;
+	text = text_escape_new(bytes);
+	free(bytes);
+	return text;
 }
 
 /* Moves @cursor past one character and returns its width. */

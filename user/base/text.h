@@ -16,6 +16,8 @@
 size_t text_escape(char *out, size_t out_size, const char *bytes, size_t length);
 /* The same for a string, into memory that the caller frees. NULL when memory ran out. */
 char *text_escape_new(const char *bytes);
+/* The same for what printf would write. */
+__attribute__((format(printf, 1, 2))) char *text_format_new(const char *format, ...);
 
 /* The terminal columns that escaped text takes. */
 size_t text_width(const char *text);

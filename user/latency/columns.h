@@ -28,5 +28,14 @@ bool columns_need_causes(const struct view *view);
 char *columns_row_name(const struct row *row, enum grouping by);
 /* "ffmpeg", or "other" for one that has no name; likewise. */
 char *columns_culprit_name(const struct culprit *culprit);
+/* The same with its id: "ffmpeg (812)", or "ffmpeg (host 812)" outside our pid namespace. */
+char *columns_culprit_process(const struct culprit *culprit);
+/* A thread, in the same way. */
+char *columns_task_name(const struct identity *task);
+
+/* New references; NULL without memory. */
+json_t *columns_json_task(const struct identity *task);
+json_t *columns_json_causes(const uint64_t causes_ns[CAUSE_COUNT]);
+json_t *columns_json_culprit(const struct culprit *culprit);
 
 #endif

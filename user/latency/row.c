@@ -86,16 +86,25 @@ uint64_t row_cause_ns(const struct row *row, enum cause cause)
 
 enum cause row_verdict(const struct row *row)
 {
-	enum cause verdict = CAUSE_COUNT;
+	uint64_t causes_ns[CAUSE_COUNT];
+
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		causes_ns[cause] = row_cause_ns(row, cause);
+	return cause_largest(causes_ns);
+}
+
+enum cause cause_largest(const uint64_t causes_ns[CAUSE_COUNT])
+{
+	enum cause largest = CAUSE_COUNT;
 	uint64_t largest_ns = 0;
 
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
-		if (row_cause_ns(row, cause) > largest_ns) {
-			largest_ns = row_cause_ns(row, cause);
-			verdict = cause;
+		if (causes_ns[cause] > largest_ns) {
+			largest_ns = causes_ns[cause];
+			largest = cause;
 		}
 	}
-	return verdict;
+	return largest;
 }
 
 const char *cause_name(enum cause cause)

@@ -82,6 +82,8 @@ enum cause row_verdict(const struct row *row);
 
 /* "wake", "quota" and so on; NULL for CAUSE_COUNT. */
 const char *cause_name(enum cause cause);
+/* CAUSE_COUNT if all are zero. */
+enum cause cause_largest(const uint64_t causes_ns[CAUSE_COUNT]);
 
 /* One wait above --slower-than. */
 struct slow_wait {

@@ -3,6 +3,7 @@
 #ifndef BPFSCHED_LATENCY_VERDICT_H
 #define BPFSCHED_LATENCY_VERDICT_H
 
+#include "latency/shares.h"
 #include "latency/snapshot.h"
 
 /* Whether the row waited enough for the scheduler to be worth blaming. */
@@ -14,22 +15,5 @@ char *verdict_headline(const struct snapshot *snapshot, const struct row *row, c
 char *verdict_advice(const struct snapshot *snapshot, const struct row *row);
 /* "306 waits, p50 8.1 ms, p99 15.9 ms. Agrees with the kernel's run_delay to 0.4%; ..." */
 char *verdict_self_check(const struct snapshot *snapshot, const struct row *row);
-
-/* One line of "waited for": a cause, or a cause's share of one cgroup or process. */
-struct share {
-	enum cause cause;
-	char *label; /* "neighbor /batch (ffmpeg)" */
-	char *note;  /* "weight 400 against your 100", or "" */
-	uint64_t time_ns;
-};
-
-struct shares {
-	struct share *items; /* largest first; they sum to row_waited_ns() */
-	size_t count;
-};
-
-/* Returns 0 or -ENOMEM. */
-int shares_of_row(const struct row *row, struct shares *shares);
-void shares_release(struct shares *shares);
 
 #endif

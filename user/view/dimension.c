@@ -164,7 +164,7 @@ char *dimension_cell(const struct dimension *dimension, const void *row)
 	}
 
 	value = dimension_value(dimension, row);
-	if (!value.present)
+	if (!value.present || (dimension->dash_for_zero && !value.number))
 		return strdup("-");
 	if (dimension_is_text(dimension))
 		return value_escape(value);

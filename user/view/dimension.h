@@ -63,6 +63,7 @@ struct dimension {
 	const char *unit;    /* for --list-fields, in place of the type's */
 	const char *group;   /* in JSON, the key goes into a nested object of this name */
 	bool table_only;     /* left out of JSON and CSV unless -F or -s names it */
+	bool dash_for_zero;  /* of a figure, in a table */
 	/* Negative if row @a comes first. */
 	int (*compare)(const void *a, const void *b);
 	/* The bytes of a table cell, to be freed; NULL without memory. JSON and CSV use get(). */
