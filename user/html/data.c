@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "html/data.h"
+
+#include "base/macros.h"
+#include "html/page.h"
+#include "latency/columns.h"
+#include "latency/legend.h"
+#include "latency/verdict.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* With the total, the origin and the page's own files, these keep it under 2 MB. */
+#define VICTIMS_BYTES 600000
+#define TABLE_BYTES 1000000
+
+#define MAX_VICTIMS 300
+#define MAX_CHARTED_VICTIMS 16
+
+/* The rows that have a verdict on the page, the worst first. */
+struct victims {
+	const struct row **rows;
+	size_t count;
+};
+
+/* Jansson takes NULL for a value that could not be made. This passes that on for an array. */
+static json_t *append(json_t *array, json_t *item)
+{
+	if (!json_array_append_new(array, item))
+		return array;
+	json_decref(array);
+	return NULL;
+}
+
+static json_t *json_take_string(char *text)
+{
+	json_t *string = json_string(text);
+
+	free(text);
+	return string;
+}
+
+static json_t *json_numbers(const uint64_t *numbers, size_t count, uint64_t origin)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < count; i++)
+		array = append(array, json_integer((json_int_t)(numbers[i] - origin)));
+	return array;
+}
+
+static json_t *json_period(const struct period *period)
+{
+	size_t first = 0, end = BAND_COUNT;
+
+	while (end && !period->waits[end - 1])
+		end--;
+	while (first < end && !period->waits[first])
+		first++;
+	return json_pack("{si so so}", "first_band", (int)first, "waits",
+			 json_numbers(period->waits + first, end - first, 0), "causes_ns",
+			 json_numbers(period->causes_ns, CAUSE_COUNT, 0));
+}
+
+static json_t *json_series(const struct data_source *source, const struct row *row)
+{
+	const struct series *series = timeline_find(source->timeline, source->run, row);
+	json_t *columns;
+
+	if (!series)
+		return json_null();
+	columns = json_array();
+	for (size_t i = 0; i < source->timeline->column_count; i++)
+		columns = append(columns, json_period(&series->columns[i]));
+	return json_pack("{sI so}", "since_ns",
+			 (json_int_t)(series->since_ns - source->timeline->edges_ns[0]), "columns",
+			 columns);
+}
+
+static json_t *json_shares(const struct row *row)
+{
+	struct shares shares;
+	json_t *array;
+
+	if (shares_of_row(row, &shares))
+		return NULL;
+	array = json_array();
+	for (size_t i = 0; i < shares.count; i++) {
+		const struct share *share = &shares.items[i];
+
+		array = append(array, json_pack("{ss ss ss sI}", "cause", cause_name(share->cause),
+						"label", share->label, "note", share->note, "ns",
+						(json_int_t)share->time_ns));
+	}
+	shares_release(&shares);
+	return array;
+}
+
+static json_t *json_detail(const struct data_source *source, const struct row *row,
+			   const char *name, bool charted)
+{
+	const struct snapshot *run = source->run;
+
+	if (!name)
+		return NULL;
+	return json_pack("{ss sb ss? sI so so so so so}", "name", name, "notable",
+			 verdict_is_notable(row), "cause", cause_name(row_verdict(row)),
+			 "waited_ns", (json_int_t)row_waited_ns(row), "headline",
+			 json_take_string(verdict_headline(run, row, name)), "advice",
+			 json_take_string(verdict_advice(run, row)), "check",
+			 json_take_string(verdict_self_check(run, row)), "shares", json_shares(row),
+			 "series", charted ? json_series(source, row) : json_null());
+}
+
+static int compare_victims(const void *left, const void *right)
+{
+	const struct row *a = *(const struct row *const *)left;
+	const struct row *b = *(const struct row *const *)right;
+	int order = COMPARE(verdict_is_notable(b), verdict_is_notable(a));
+
+	if (!order)
+		order = COMPARE(row_waited_ns(b), row_waited_ns(a));
+	return order ?: COMPARE(a, b);
+}
+
+/* Fills @victims, whose rows the caller frees. */
+static json_t *json_victims(const struct data_source *source, struct victims *victims)
+{
+	const struct snapshot *run = source->run;
+	size_t bytes = 0;
+	json_t *array;
+
+	victims->rows = calloc(run->row_count ?: 1, sizeof(struct row *));
+	if (!victims->rows)
+		return NULL;
+	for (size_t i = 0; i < run->row_count; i++)
+		victims->rows[i] = &run->rows[i];
+	qsort(victims->rows, run->row_count, sizeof(struct row *), compare_victims);
+
+	array = json_array();
+	while (array && victims->count < MIN(run->row_count, MAX_VICTIMS)) {
+		const struct row *row = victims->rows[victims->count];
+		char *name = columns_row_name(row, run->by);
+		bool charted =
+			victims->count < MAX_CHARTED_VICTIMS && bytes < VICTIMS_BYTES * 2 / 3;
+		json_t *detail = json_detail(source, row, name, charted);
+
+		free(name);
+		bytes += page_data_bytes(detail);
+		if (bytes > VICTIMS_BYTES) {
+			json_decref(detail);
+			break;
+		}
+		array = append(array, detail);
+		victims->count++;
+	}
+	return array;
+}
+
+static json_t *json_cell(const struct dimension *column, const struct row *row)
+{
+	json_t *text = json_take_string(dimension_cell(column, row));
+	struct value value = dimension_value(column, row);
+
+	if (!value.present)
+		return json_pack("[o n]", text);
+	if (dimension_is_text(column))
+		return text;
+	if (column->type == DIMENSION_PERCENT)
+		return json_pack("[o f]", text, value.percent);
+	return json_pack("[o I]", text, (json_int_t)value.number);
+}
+
+static json_t *json_table_row(const struct view *view, const struct victims *victims,
+			      const struct row *row)
+{
+	uint64_t causes_ns[CAUSE_COUNT];
+	json_t *cells = json_array();
+	size_t victim = 0;
+
+	for (size_t i = 0; i < view->columns.count; i++)
+		cells = append(cells, json_cell(view->columns.items[i], row));
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		causes_ns[cause] = row_cause_ns(row, cause);
+	while (victim < victims->count && victims->rows[victim] != row)
+		victim++;
+	return json_pack("{so so so* so*}", "cells", cells, "causes_ns",
+			 json_numbers(causes_ns, CAUSE_COUNT, 0), "victim",
+			 victim < victims->count ? json_integer((json_int_t)victim) : NULL,
+			 "starving", row->waiting.starving ? json_true() : NULL);
+}
+
+static json_t *json_columns(const struct view *view)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < view->columns.count; i++) {
+		const struct dimension *column = view->columns.items[i];
+		bool ascends = dimension_is_text(column) || column->type == DIMENSION_ID ||
+			       column->type == DIMENSION_TIMESTAMP;
+
+		array = append(array, json_pack("{ss ss sb sb sb}", "header", column->header,
+						"help", column->help, "is_text",
+						dimension_is_text(column), "ascends", ascends,
+						"sorted", column == view->sort_keys.items[0]));
+	}
+	return array;
+}
+
+static json_t *json_table(const struct data_source *source, const struct victims *victims)
+{
+	const struct snapshot *run = source->run;
+	size_t bytes = 0, count;
+	struct view_rows rows;
+	struct error error;
+	json_t *array;
+
+	if (view_arrange(source->view, run->rows, run->row_count, sizeof(struct row), &rows,
+			 &error))
+		return NULL;
+	array = json_array();
+	for (count = 0; count < rows.count && array; count++) {
+		json_t *row = json_table_row(source->view, victims, rows.items[count]);
+
+		bytes += page_data_bytes(row) + strlen(",");
+		if (bytes > TABLE_BYTES) {
+			json_decref(row);
+			break;
+		}
+		array = append(array, row);
+	}
+	free(rows.items);
+	return json_pack("{so so sI}", "columns", json_columns(source->view), "rows", array,
+			 "left_out", (json_int_t)(run->row_count - count));
+}
+
+static json_t *json_causes(void)
+{
+	json_t *array = json_array();
+
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		array = append(array, json_pack("{ss ss}", "name", cause_name(cause), "meaning",
+						legend_of_cause(cause)));
+	return array;
+}
+
+static json_t *json_bands(void)
+{
+	json_t *array = json_array();
+
+	for (unsigned int band = 0; band < BAND_COUNT; band++)
+		array = append(array, json_integer((json_int_t)band_low_ns(band)));
+	return array;
+}
+
+static json_t *json_health(const struct health *health)
+{
+	return json_pack("{sI sI sI sI}", "dropped_waits", (json_int_t)health->dropped_waits,
+			 "dropped_events", (json_int_t)health->dropped_events, "gaps",
+			 (json_int_t)health->gaps, "unseen_wakeups",
+			 (json_int_t)health->unseen_wakeups);
+}
+
+json_t *data_build(const struct data_source *source)
+{
+	const struct timeline *timeline = source->timeline;
+	const struct snapshot *run = source->run;
+	struct victims victims = {};
+	json_t *details = json_victims(source, &victims);
+	json_t *table = json_table(source, &victims);
+	/* A target has its own verdict. On a whole machine, the worst victim's says more. */
+	bool victim_leads = victims.count && verdict_is_notable(victims.rows[0]) &&
+			    (!source->subject || run->row_count == 1);
+
+	free(victims.rows);
+	return json_pack(
+		"{ss sb sb si so so so so so so so so}", "by", grouping_name(run->by), "has_causes",
+		run->has_causes, "has_cgroups", run->has_cgroups, "cpu_count", (int)run->cpu_count,
+		"health", json_health(&run->health), "causes", json_causes(), "bands_ns",
+		json_bands(), "edges_ns",
+		json_numbers(timeline->edges_ns, timeline->column_count + 1, timeline->edges_ns[0]),
+		"total", json_detail(source, &run->total, source->subject ?: "Everything", true),
+		"victims", details, "lead", victim_leads ? json_integer(0) : json_null(), "table",
+		table);
+}
+
+const char *data_verdict(const json_t *data)
+{
+	const json_t *detail = json_is_null(json_object_get(data, "lead"))
+				       ? json_object_get(data, "total")
+				       : json_array_get(json_object_get(data, "victims"), 0);
+
+	return json_string_value(json_object_get(detail, "headline"));
+}

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "html/report.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "html/data.h"
+#include "html/origin.h"
+#include "html/page.h"
+#include "latency/columns.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A live slice costs a reading of the maps. A recording may span only milliseconds. */
+#define FIRST_LIVE_SLICE_NS (100 * NS_PER_MS)
+#define FIRST_RECORDED_SLICE_NS (FIRST_LIVE_SLICE_NS / 64)
+
+#define TABLE_FIELDS "comm,pid,tid,cpu,cgroup,runtime,count,waited,p50,p99,max,verdict,culprits"
+
+struct html_report {
+	char *path;
+	int fd;
+	bool remove_file; /* we made it, and it has no page yet */
+	char *subject;
+	json_t *origin;
+	struct view *view;
+	struct snapshot *run;
+	struct timeline *timeline;
+};
+
+static bool is_same_file(const char *path, const char *other_path)
+{
+	struct stat a, b;
+
+	return !stat(path, &a) && !stat(other_path, &b) && a.st_dev == b.st_dev &&
+	       a.st_ino == b.st_ino;
+}
+
+static int open_file(struct html_report *report, const struct html_options *options,
+		     struct error *error)
+{
+	const char *path = options->path;
+
+	if (!strcmp(path, "-"))
+		return error_set(error, -EINVAL,
+				 "--html needs a file's name: standard output has the report");
+	if (options->recording && is_same_file(path, options->recording))
+		return error_set(error, -EINVAL,
+				 "--html would overwrite the recording %s; name another file",
+				 path);
+
+	report->fd = open(path, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
+	report->remove_file = report->fd >= 0;
+	if (report->fd < 0 && errno == EEXIST)
+		report->fd = open(path, O_WRONLY | O_CLOEXEC | O_CREAT, 0666);
+	if (report->fd < 0)
+		return error_set(error, -errno, "--html: cannot write %s: %s; name another file",
+				 path, strerror(errno));
+	return 0;
+}
+
+static int open_view(struct html_report *report, const struct html_options *options,
+		     struct error *error)
+{
+	const struct columns_context context = { .by = options->by, .causes = true };
+	const struct view_request request = {
+		.fields = options->fields,
+		.sort = options->sort,
+		.has_top = true,
+	};
+	struct columns columns;
+
+	columns_init(&columns, &context);
+	columns.spec.default_fields = TABLE_FIELDS;
+	return view_new(&columns.spec, &request, &report->view, error);
+}
+
+int html_report_open(const struct html_options *options, struct html_report **result,
+		     struct error *error)
+{
+	struct html_report *report = calloc(1, sizeof(*report));
+	int err;
+
+	if (!report)
+		return error_no_memory(error);
+	report->fd = -1;
+	report->path = strdup(options->path);
+	report->subject = options->subject ? text_escape_new(options->subject) : NULL;
+	report->origin = origin_describe(options);
+	report->run = snapshot_new(options->by);
+	report->timeline =
+		timeline_new(options->recording ? FIRST_RECORDED_SLICE_NS : FIRST_LIVE_SLICE_NS);
+
+	if (!report->path || (options->subject && !report->subject) || !report->origin ||
+	    !report->run || !report->timeline)
+		err = error_no_memory(error);
+	else
+		err = open_view(report, options, error) ?: open_file(report, options, error);
+	if (err) {
+		html_report_free(report);
+		return err;
+	}
+	*result = report;
+	return 0;
+}
+
+void html_report_free(struct html_report *report)
+{
+	if (!report)
+		return;
+	if (report->fd >= 0)
+		close(report->fd);
+	if (report->remove_file)
+		unlink(report->path);
+	timeline_free(report->timeline);
+	snapshot_free(report->run);
+	view_free(report->view);
+	json_decref(report->origin);
+	free(report->subject);
+	free(report->path);
+	free(report);
+}
+
+uint64_t html_report_slice_ns(const struct html_report *report)
+{
+	return report->timeline->column_ns;
+}
+
+int html_report_add(struct html_report *report, const struct snapshot *slice, struct error *error)
+{
+	if (snapshot_merge(report->run, slice) || timeline_advance(report->timeline, report->run))
+		return error_no_memory(error);
+	return 0;
+}
+
+static int render(const struct html_report *report, char **page, size_t *size)
+{
+	const struct data_source source = {
+		.run = report->run,
+		.timeline = report->timeline,
+		.view = report->view,
+		.subject = report->subject,
+	};
+	json_t *data = data_build(&source);
+	FILE *memory = open_memstream(page, size);
+	int err = 0;
+
+	if (!memory || origin_set_start(report->origin, report->run->start_ns) ||
+	    json_object_set(data, "origin", report->origin) ||
+	    page_write(memory, data_verdict(data), data) || ferror(memory))
+		err = -ENOMEM;
+	if (memory && fclose(memory))
+		err = -ENOMEM;
+	json_decref(data);
+	return err;
+}
+
+/* In place, so that links, owners and modes stay. A full disk shows before anything is lost. */
+static int replace_contents(int fd, const char *page, size_t size)
+{
+	if (fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, (off_t)size) &&
+	    (errno == ENOSPC || errno == EDQUOT))
+		return -errno;
+	for (size_t done = 0; done < size;) {
+		ssize_t written = write(fd, page + done, size - done);
+
+		if (written < 0)
+			return -errno;
+		done += written;
+	}
+	/* A pipe or a device has no length. */
+	return ftruncate(fd, (off_t)size) && errno != EINVAL ? -errno : 0;
+}
+
+int html_report_write(struct html_report *report, struct error *error)
+{
+	char *page = NULL;
+	size_t size;
+	int err = render(report, &page, &size) ?: replace_contents(report->fd, page, size);
+
+	free(page);
+	if (err)
+		return error_set(error, err, "--html: cannot write %s: %s", report->path,
+				 strerror(-err));
+	report->remove_file = false;
+	return 0;
+}

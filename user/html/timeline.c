@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "html/timeline.h"
+
+#include "base/macros.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define BUCKETS_PER_BAND (BUCKETS_PER_OCTAVE / 2)
+#define FIRST_EDGE_NS 1024
+
+uint64_t band_low_ns(unsigned int band)
+{
+	return band ? bucket_low_ns(bucket_of(FIRST_EDGE_NS) + (band - 1) * BUCKETS_PER_BAND) : 0;
+}
+
+static unsigned int band_of(uint32_t bucket)
+{
+	uint32_t first = bucket_of(FIRST_EDGE_NS);
+
+	return bucket < first ? 0 : MIN(1 + (bucket - first) / BUCKETS_PER_BAND, BAND_COUNT - 1);
+}
+
+struct timeline *timeline_new(uint64_t column_ns)
+{
+	struct timeline *timeline = calloc(1, sizeof(*timeline));
+
+	if (timeline)
+		timeline->column_ns = column_ns;
+	return timeline;
+}
+
+void timeline_free(struct timeline *timeline)
+{
+	if (!timeline)
+		return;
+	for (size_t i = 0; i < timeline->row_count; i++)
+		free(timeline->rows[i]);
+	free(timeline);
+}
+
+static struct period period_of(const struct row *row)
+{
+	const struct distribution *distribution = &row->distribution;
+	struct period period = {};
+
+	for (uint32_t i = 0; i < distribution->length; i++)
+		period.waits[band_of(distribution->first + i)] += distribution->counts[i];
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		period.causes_ns[cause] = row_cause_ns(row, cause);
+	return period;
+}
+
+static uint64_t sum_causes(const struct period *period)
+{
+	uint64_t time_ns = 0;
+
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		time_ns += period->causes_ns[cause];
+	return time_ns;
+}
+
+static uint64_t growth(uint64_t before, uint64_t now)
+{
+	return now - MIN(before, now);
+}
+
+static void record_growth(struct series *series, size_t column, const struct row *row)
+{
+	struct period *period = &series->columns[column];
+	struct period now = period_of(row), grown = {};
+	uint64_t waited_ns = growth(sum_causes(&series->seen), sum_causes(&now)), grown_ns;
+
+	for (size_t band = 0; band < BAND_COUNT; band++)
+		period->waits[band] += now.waits[band] - series->seen.waits[band];
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		grown.causes_ns[cause] =
+			growth(series->seen.causes_ns[cause], now.causes_ns[cause]);
+
+	/* A wait's causes can be revised while it is open, which is not more waiting. */
+	grown_ns = sum_causes(&grown);
+	for (enum cause cause = 0; cause < CAUSE_COUNT && grown_ns; cause++)
+		period->causes_ns[cause] +=
+			(unsigned __int128)grown.causes_ns[cause] * waited_ns / grown_ns;
+	series->seen = now;
+}
+
+static void halve_series(struct series *series)
+{
+	for (size_t i = 0; i < TIMELINE_COLUMNS / 2; i++) {
+		struct period sum = series->columns[2 * i];
+		const struct period *second = &series->columns[2 * i + 1];
+
+		for (size_t band = 0; band < BAND_COUNT; band++)
+			sum.waits[band] += second->waits[band];
+		for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+			sum.causes_ns[cause] += second->causes_ns[cause];
+		series->columns[i] = sum;
+	}
+	memset(&series->columns[TIMELINE_COLUMNS / 2], 0, sizeof(series->columns) / 2);
+}
+
+static void halve(struct timeline *timeline)
+{
+	uint64_t *edges_ns = timeline->edges_ns;
+
+	halve_series(&timeline->total);
+	for (size_t i = 0; i < timeline->row_count; i++)
+		halve_series(timeline->rows[i]);
+	timeline->column_count = TIMELINE_COLUMNS / 2;
+	for (size_t i = 0; i <= timeline->column_count; i++)
+		edges_ns[i] = edges_ns[2 * i];
+
+	/* More than once, if the slices are longer than was asked for. */
+	do
+		timeline->column_ns *= 2;
+	while (timeline->column_ns <
+	       (edges_ns[timeline->column_count] - edges_ns[0]) / TIMELINE_COLUMNS);
+}
+
+/* The column for the time up to @end_ns. A short slice, as a run's last is, joins its neighbor. */
+static size_t extend(struct timeline *timeline, uint64_t end_ns)
+{
+	uint64_t *edges_ns = timeline->edges_ns;
+	size_t count = timeline->column_count;
+
+	end_ns = MAX(end_ns, edges_ns[count]);
+	if (!count || end_ns - edges_ns[count - 1] > timeline->column_ns * 3 / 2) {
+		if (count == TIMELINE_COLUMNS)
+			halve(timeline);
+		timeline->column_count++;
+	}
+	edges_ns[timeline->column_count] = end_ns;
+	return timeline->column_count - 1;
+}
+
+static struct series *find_series(const struct timeline *timeline, size_t row)
+{
+	for (size_t i = 0; i < timeline->row_count; i++)
+		if (timeline->rows[i]->row == row)
+			return timeline->rows[i];
+	return NULL;
+}
+
+const struct series *timeline_find(const struct timeline *timeline, const struct snapshot *run,
+				   const struct row *row)
+{
+	return row == &run->total ? &timeline->total : find_series(timeline, row - run->rows);
+}
+
+static struct series *mildest_series(const struct timeline *timeline, const struct snapshot *run)
+{
+	struct series *mildest = timeline->rows[0];
+
+	for (size_t i = 1; i < timeline->row_count; i++)
+		if (row_waited_ns(&run->rows[timeline->rows[i]->row]) <
+		    row_waited_ns(&run->rows[mildest->row]))
+			mildest = timeline->rows[i];
+	return mildest;
+}
+
+static void start_series(const struct timeline *timeline, struct series *series,
+			 const struct snapshot *run, size_t row)
+{
+	memset(series, 0, sizeof(*series));
+	series->row = row;
+	series->since_ns = run->start_ns;
+	if (row < timeline->known_rows) {
+		series->since_ns = run->end_ns;
+		series->seen = period_of(&run->rows[row]);
+	}
+}
+
+/* A row must be well ahead to displace another, or near equals would keep losing their past. */
+static int follow_worst_rows(struct timeline *timeline, const struct snapshot *run)
+{
+	struct series *mildest = NULL;
+
+	for (size_t row = 0; row < run->row_count; row++) {
+		struct series *series;
+
+		if (timeline->row_count < TIMELINE_ROWS) {
+			if (row < timeline->known_rows)
+				continue;
+			series = malloc(sizeof(*series));
+			if (!series)
+				return -ENOMEM;
+			timeline->rows[timeline->row_count++] = series;
+			start_series(timeline, series, run, row);
+			continue;
+		}
+		mildest = mildest ?: mildest_series(timeline, run);
+		if (row_waited_ns(&run->rows[row]) / 2 > row_waited_ns(&run->rows[mildest->row]) &&
+		    !find_series(timeline, row)) {
+			start_series(timeline, mildest, run, row);
+			mildest = NULL;
+		}
+	}
+	timeline->known_rows = run->row_count;
+	return 0;
+}
+
+int timeline_advance(struct timeline *timeline, const struct snapshot *run)
+{
+	size_t column;
+
+	if (!timeline->column_count) {
+		timeline->edges_ns[0] = run->start_ns;
+		timeline->total.since_ns = run->start_ns;
+	}
+	column = extend(timeline, run->end_ns);
+	if (follow_worst_rows(timeline, run))
+		return -ENOMEM;
+
+	record_growth(&timeline->total, column, &run->total);
+	for (size_t i = 0; i < timeline->row_count; i++)
+		record_growth(timeline->rows[i], column, &run->rows[timeline->rows[i]->row]);
+	return 0;
+}
