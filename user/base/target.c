@@ -23,11 +23,18 @@ bool target_is_command(const struct target *target)
 	return target->command && !target->all && !target_names_tasks(target);
 }
 
-static int add_id(struct target_ids *ids, pid_t id, struct error *error)
+bool target_has_id(const struct target_ids *ids, pid_t id)
 {
 	for (size_t i = 0; i < ids->count; i++)
 		if (ids->ids[i] == id)
-			return 0;
+			return true;
+	return false;
+}
+
+static int add_id(struct target_ids *ids, pid_t id, struct error *error)
+{
+	if (target_has_id(ids, id))
+		return 0;
 	if (ids->count == TARGET_MAX_IDS)
 		return error_set(error, -E2BIG,
 				 "more than %d ids; name their cgroup with -G instead",

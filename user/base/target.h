@@ -38,6 +38,7 @@ bool target_is_command(const struct target *target);
 
 /* Adds a list such as "12,34". Repeated ids count once. */
 int target_add_ids(struct target_ids *ids, const char *list, struct error *error);
+bool target_has_id(const struct target_ids *ids, pid_t id);
 /* Adds comma-separated paths. @list is cut in place and must outlive @target. */
 int target_add_cgroups(struct target *target, char *list, struct error *error);
 /* Checks that the processes, threads and CPUs exist. */

@@ -60,6 +60,14 @@ const struct cgroup *cgroup_set_find(const struct cgroup_set *set, const char *p
 	return entry ? &entry->cgroup : NULL;
 }
 
+const struct cgroup *cgroup_set_next(const struct cgroup_set *set, const struct cgroup *cgroup)
+{
+	const struct cgroup_entry *entry = (const struct cgroup_entry *)cgroup;
+
+	entry = entry ? entry->hh.next : set->entries;
+	return entry ? &entry->cgroup : NULL;
+}
+
 void cgroup_set_release(struct cgroup_set *set)
 {
 	struct cgroup_entry *entry = set->entries;

@@ -25,6 +25,8 @@ struct cgroup_set {
 int cgroup_set_intern(struct cgroup_set *set, const struct cgroup **cgroup);
 /* NULL if the set does not have it. */
 const struct cgroup *cgroup_set_find(const struct cgroup_set *set, const char *path);
+/* The one after @cgroup, or the first if that is NULL; NULL at the end. */
+const struct cgroup *cgroup_set_next(const struct cgroup_set *set, const struct cgroup *cgroup);
 void cgroup_set_release(struct cgroup_set *set);
 
 #endif

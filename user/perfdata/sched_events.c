@@ -26,6 +26,8 @@ static const struct perf_tracepoint_field migrate_fields[] = {
 	PERF_TRACEPOINT_FIELD(struct perf_sched_migrate_task, prio, PERF_AS_SIGNED),
 	PERF_TRACEPOINT_FIELD(struct perf_sched_migrate_task, orig_cpu, PERF_AS_SIGNED),
 	PERF_TRACEPOINT_FIELD(struct perf_sched_migrate_task, dest_cpu, PERF_AS_SIGNED),
+	PERF_TRACEPOINT_FIELD(struct perf_sched_migrate_task, queued, PERF_AS_UNSIGNED,
+			      .is_quiet = true),
 };
 
 static const struct perf_tracepoint_field runtime_fields[] = {
@@ -35,6 +37,14 @@ static const struct perf_tracepoint_field runtime_fields[] = {
 			      .print = "runtime=%llu [ns]"),
 };
 
+static const struct perf_tracepoint_field target_fields[] = {
+	PERF_TRACEPOINT_FIELD(struct perf_sched_target, pid, PERF_AS_SIGNED),
+	PERF_TRACEPOINT_FIELD(struct perf_sched_target, cpu, PERF_AS_SIGNED),
+	PERF_TRACEPOINT_FIELD(struct perf_sched_target, recorded, PERF_AS_UNSIGNED),
+};
+
+const struct perf_tracepoint perf_sched_target_tracepoint =
+	PERF_TRACEPOINT("bpfsched", "target", struct perf_sched_target, target_fields);
 const struct perf_tracepoint perf_sched_switch_tracepoint =
 	PERF_TRACEPOINT("sched", "sched_switch", struct perf_sched_switch, switch_fields);
 const struct perf_tracepoint perf_sched_waking_tracepoint =

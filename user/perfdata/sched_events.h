@@ -34,6 +34,7 @@ struct perf_sched_migrate_task {
 	int32_t prio;
 	int32_t orig_cpu;
 	int32_t dest_cpu;
+	uint32_t queued; /* ours: it was taken from a run queue, not placed by a wakeup */
 };
 
 /* `perf sched latency` sums these for its Runtime column. */
@@ -44,6 +45,27 @@ struct perf_sched_stat_runtime {
 	uint64_t runtime;
 };
 
+/*
+ * bpfsched:target, in a recording that does not cover the whole machine. Each names one thread or
+ * one CPU, and has -1 for the other. Once one of a kind is named, only those named are complete.
+ */
+struct perf_sched_target {
+	int32_t pid;
+	int32_t cpu;
+	uint32_t recorded; /* 0 when the thread leaves the target */
+};
+
+/* Ids are the recorder's view. A task outside its pid namespace has this plus the host's id. */
+#define PERF_SCHED_HOST_ID_BASE 10000000
+/* Stands for every task that the recorder may not name. */
+#define PERF_SCHED_ANONYMOUS_ID (-1)
+#define PERF_SCHED_ANONYMOUS_TASK "[other]"
+#define PERF_SCHED_ANONYMOUS_KERNEL "[kernel]"
+/* Kernel threads are known, as in perf's recordings, by being this task's children. */
+#define PERF_SCHED_KTHREADD_ID 2
+#define PERF_SCHED_KTHREADD_NAME "kthreadd"
+
+extern const struct perf_tracepoint perf_sched_target_tracepoint;
 extern const struct perf_tracepoint perf_sched_switch_tracepoint;
 extern const struct perf_tracepoint perf_sched_waking_tracepoint;
 extern const struct perf_tracepoint perf_sched_wakeup_tracepoint;

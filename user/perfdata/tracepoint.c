@@ -92,6 +92,8 @@ static void add_format(const struct perf_tracepoint *tracepoint, size_t id, stru
 		const struct perf_tracepoint_field *field = &tracepoint->fields[i];
 		const char *separator = i ? " " : "";
 
+		if (field->is_quiet)
+			continue;
 		if (field->print)
 			perf_bytes_printf(&text, "%s%s", separator, field->print);
 		else
@@ -100,7 +102,8 @@ static void add_format(const struct perf_tracepoint *tracepoint, size_t id, stru
 	}
 	perf_bytes_printf(&text, "\"");
 	for (size_t i = 0; i < tracepoint->field_count; i++)
-		add_print_argument(&tracepoint->fields[i], &text);
+		if (!tracepoint->fields[i].is_quiet)
+			add_print_argument(&tracepoint->fields[i], &text);
 	perf_bytes_printf(&text, "\n");
 
 	perf_bytes_add_u64(out, text.size);

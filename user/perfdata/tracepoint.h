@@ -17,6 +17,7 @@
 #include "base/macros.h"
 #include "perfdata/bytes.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum perf_field_type {
@@ -35,6 +36,7 @@ struct perf_tracepoint_field {
 	size_t array_length; /* 0 but for an array of integers */
 	/* How perf prints it, such as "cpu=%03d" or "ip=%#llx". NULL means name=value. */
 	const char *print;
+	bool is_quiet; /* stored for programs; `perf script` does not print it */
 };
 
 /* Further arguments are initializers, such as `.array_length = 8` or `.print = "cpu=%03d"`. */
