@@ -6,14 +6,17 @@
 #include "cmd/command.h"
 #include "cmd/target_options.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define REPEATS_MAX 1000000
 #define DEFAULT_EVENTS \
 	"context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses"
+#define DETAILED_EVENTS "L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses"
 
 enum {
 	OPTION_LIST = 0x200,
+	OPTION_DETAILED,
 	OPTION_NO_FALLBACK,
 	OPTION_NO_SCALE,
 	OPTION_NO_WAIT,
@@ -30,6 +33,7 @@ static const struct argp_option option_table[] = {
 	{ NULL, 0, NULL, 0, "What to count:", 2 },
 	{ "event", 'e', "EVENT,..", 0,
 	  "Events in perf's syntax: cycles:u, r1a8, msr/tsc/, {cycles,instructions}" },
+	{ "detailed", OPTION_DETAILED, NULL, 0, "Also the cache events of perf's -d" },
 	{ "list", OPTION_LIST, NULL, 0, "List the events that this machine has" },
 	{ "no-fallback", OPTION_NO_FALLBACK, NULL, 0,
 	  "Fail rather than use a clock for cycles, or leave out the kernel" },
@@ -147,13 +151,25 @@ static error_t add_default_events(struct stat_options *options)
 static error_t finish(struct stat_options *options)
 {
 	const char *conflict = find_conflict(options);
+	error_t refusal = 0;
 
 	if (conflict)
 		return command_refuse("%s", conflict);
-	if (!options->events.count)
-		return add_default_events(options);
-	options->wants_wait = false;
-	return 0;
+	if (options->events.count)
+		options->wants_wait = false;
+	else
+		refusal = add_default_events(options);
+	return refusal || !options->is_detailed ? refusal : add_events(options, DETAILED_EVENTS);
+}
+
+/* perf's -d takes no value, so here it swallows whatever comes next. */
+static error_t parse_duration(struct stat_options *options, const char *text)
+{
+	if (isalpha((unsigned char)*text) || *text == '-' || strchr(text, '/'))
+		return command_refuse(
+			"-d takes a duration, such as 5s, and not '%s'; perf's -d is --detailed here",
+			text);
+	return command_parse_time("-d", text, NS_PER_S, &options->duration_ns);
 }
 
 static error_t parse_switch(int key, struct stat_options *options)
@@ -161,6 +177,9 @@ static error_t parse_switch(int key, struct stat_options *options)
 	switch (key) {
 	case OPTION_LIST:
 		options->wants_list = true;
+		return 0;
+	case OPTION_DETAILED:
+		options->is_detailed = true;
 		return 0;
 	case OPTION_NO_FALLBACK:
 		options->no_fallback = true;
@@ -208,7 +227,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case 'e':
 		return add_events(options, arg);
 	case 'd':
-		return command_parse_time("-d", arg, NS_PER_S, &options->duration_ns);
+		return parse_duration(options, arg);
 	case OPTION_TIMEOUT:
 		return command_parse_time("--timeout", arg, NS_PER_MS, &options->duration_ns);
 	case 'I':

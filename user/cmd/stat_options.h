@@ -12,6 +12,7 @@ struct stat_options {
 	struct pmu_events events;
 	bool is_recording;
 	bool wants_list;
+	bool is_detailed;
 	bool wants_wait; /* the run-queue wait, from BPF */
 	bool no_fallback;
 	bool no_inherit;
