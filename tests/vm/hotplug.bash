@@ -25,3 +25,8 @@ teardown() {
 has_opened() {
 	(($(grep -c "CPU $2 is online" "$BATS_TEST_TMPDIR/$1.err") >= $3))
 }
+
+# sum_of EVENT CPU: over all the intervals of the `stat -A -j` in report.json.
+sum_of() {
+	jq -s "map(select(.event == \"$1\" and .cpu == \"$2\") | $COUNT) | add | floor" report.json
+}

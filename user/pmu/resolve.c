@@ -165,7 +165,8 @@ static int try_group(const struct resolver *resolver, const struct pmu_event *me
 
 		if (members[i].refusal)
 			continue;
-		attr.disabled = !opened;
+		/* An Arm PMU reserves no counter for a leader that may never be enabled. */
+		attr.disabled = attr.enable_on_exec = !opened;
 		if (opened)
 			attr.pinned = attr.exclusive = 0;
 		fds[opened] = pmu_open(&attr, &resolver->subject, cpu, opened ? fds[0] : -1);
