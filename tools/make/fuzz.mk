@@ -7,7 +7,7 @@
 
 FUZZ ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 FUZZ_SECONDS ?= 600
-FUZZED_OBJECTS := $(filter $(addprefix $(BUILD)/user/,perfdata/% dump/% \
+FUZZED_OBJECTS := $(filter $(addprefix $(BUILD)/user/,perfdata/% dump/% view/output.o \
 	base/error.o base/stop.o base/text.o base/units.o base/cpuset.o base/file.o),$(OBJECTS))
 
 .PHONY: fuzz fuzz-smoke fuzz-programs
@@ -19,7 +19,8 @@ fuzz-smoke: fuzz-programs
 	$(QUIET)tests/fuzz/run --fresh "-seed=1 -runs=10000" $(FUZZ)
 
 fuzz-programs:
-	$(QUIET)$(MAKE) --no-print-directory BUILD=build/fuzz CC=$(CLANG) CFLAGS='-O1 -g' \
+	$(QUIET)$(MAKE) --no-print-directory BUILD=build/fuzz CC=$(CLANG) \
+		CFLAGS='-O1 -g -Wno-unknown-warning-option' \
 		VARIANT_FLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' \
 		$(FUZZ:%=build/fuzz/tests/fuzz/%_fuzz) build/fuzz/tests/fuzz/make_seeds
 

@@ -3,12 +3,45 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/macros.h"
+#include "base/stop.h"
 #include "base/units.h"
 #include "cmd/command.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+error_t recording_choose_input(const char *text, const char **path)
+{
+	if (*path)
+		return command_refuse("both '%s' and '%s' are named as the input; choose one", *path,
+				      text);
+	*path = text;
+	return 0;
+}
+
+static const char *default_path(void)
+{
+	struct stat status;
+
+	return !fstat(STDIN_FILENO, &status) && S_ISFIFO(status.st_mode) ? "-" : "perf.data";
+}
+
+int recording_open(const struct perf_reader_options *options, struct perf_reader **reader)
+{
+	struct perf_reader_options completed = *options;
+	struct error error;
+	int code;
+
+	*reader = NULL;
+	completed.path = options->path ?: default_path();
+	completed.stop_fd = stop_open(&error);
+	code = MIN(completed.stop_fd, 0) ?: perf_reader_open(&completed, reader, &error);
+	return code && code != -ECANCELED ? command_fail(&error) : STATUS_DONE;
+}
 
 /* Leaves *@time_ns alone if the @length bytes of @text are blank. */
 static int parse_end(const char *text, size_t length, uint64_t *time_ns, struct error *error)

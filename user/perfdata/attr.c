@@ -36,7 +36,7 @@ static size_t field_width(size_t offset)
 	case offsetof(struct perf_event_attr, clockid):
 	case offsetof(struct perf_event_attr, aux_watermark):
 	case offsetof(struct perf_event_attr, aux_sample_size):
-	case offsetof(struct perf_event_attr, aux_sample_size) + 4:
+	case PERF_ATTR_OFFSET_AUX_ACTION:
 		return 4;
 	case offsetof(struct perf_event_attr, sample_max_stack):
 	case offsetof(struct perf_event_attr, sample_max_stack) + 2:

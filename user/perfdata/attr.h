@@ -24,8 +24,10 @@ enum {
 	PERF_ATTR_WORD_CONFIG4 = 17,
 };
 
-/* Fills @attr, in host order, from @size bytes. What is missing is 0; what is beyond is left out.
- */
+/* Newer headers name these 32 bits aux_action, and older ones call them reserved. */
+#define PERF_ATTR_OFFSET_AUX_ACTION (offsetof(struct perf_event_attr, aux_sample_size) + 4)
+
+/* Fills @attr, in host order, from @size bytes. What is missing is 0; any excess is left out. */
 void perf_attr_load(union perf_attr *attr, const void *data, size_t size, bool swapped);
 
 /* Adds the first @size bytes of @attr, which then names that size, in the byte order of @out. */

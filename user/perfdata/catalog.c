@@ -3,6 +3,7 @@
 
 #include "base/macros.h"
 #include "base/units.h"
+#include "perfdata/features.h"
 #include "perfdata/names.h"
 
 #include <stdlib.h>
@@ -135,20 +136,15 @@ int perf_catalog_name_events(struct perf_catalog *catalog, struct error *error)
 	int code = 0;
 
 	for (uint32_t i = 0; i < count && !code; i++) {
-		struct perf_cursor ids;
-		const char *name;
-		uint32_t id_count;
+		struct perf_event_description described;
 
-		perf_cursor_take(&body, attr_size);
-		id_count = perf_cursor_u32(&body);
-		name = perf_cursor_counted_string(&body);
-		ids = perf_cursor_take_array(&body, id_count, sizeof(uint64_t));
-		if (body.overrun)
+		if (!perf_feature_next_event(&body, attr_size, &described))
 			break;
-		if (id_count)
-			code = rename_event(find_id(catalog, perf_cursor_u64(&ids)), name, error);
+		if (described.ids.size)
+			code = rename_event(find_id(catalog, perf_cursor_u64(&described.ids)),
+					    described.name, error);
 		else if (i < metadata->event_count)
-			code = rename_event(metadata->events[i], name, error);
+			code = rename_event(metadata->events[i], described.name, error);
 	}
 	return code;
 }

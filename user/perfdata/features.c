@@ -26,3 +26,15 @@ bool perf_feature_next_build_id(struct perf_cursor *list, struct perf_build_id *
 	perf_record_decode_build_id(&body, misc, build_id);
 	return !body.overrun;
 }
+
+bool perf_feature_next_event(struct perf_cursor *list, uint32_t attr_size,
+			     struct perf_event_description *description)
+{
+	uint32_t id_count;
+
+	perf_cursor_take(list, attr_size);
+	id_count = perf_cursor_u32(list);
+	description->name = perf_cursor_counted_string(list);
+	description->ids = perf_cursor_take_array(list, id_count, sizeof(uint64_t));
+	return !list->overrun;
+}

@@ -17,4 +17,13 @@ uint32_t perf_feature_cpu_count(const struct perf_metadata *metadata);
  */
 bool perf_feature_next_build_id(struct perf_cursor *list, struct perf_build_id *build_id);
 
+struct perf_event_description {
+	const char *name;
+	struct perf_cursor ids;
+};
+
+/* Steps through EVENT_DESC, after its u32 count and its u32 @attr_size; false if it is cut. */
+bool perf_feature_next_event(struct perf_cursor *list, uint32_t attr_size,
+			     struct perf_event_description *description);
+
 #endif

@@ -25,6 +25,7 @@ struct perf_field {
 	uint32_t size;
 	uint32_t element_size;
 	bool is_signed;
+	bool is_pointer;
 };
 
 struct perf_format {

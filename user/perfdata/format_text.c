@@ -26,6 +26,7 @@ static int copy_field(const struct tep_format_field *source, struct perf_field *
 		.size = source->size,
 		.element_size = 1,
 		.is_signed = source->flags & TEP_FIELD_IS_SIGNED,
+		.is_pointer = source->flags & TEP_FIELD_IS_POINTER,
 	};
 	if (source->flags & TEP_FIELD_IS_DYNAMIC)
 		field->place = source->flags & TEP_FIELD_IS_RELATIVE ? PERF_FIELD_REL_LOC

@@ -212,6 +212,7 @@ struct perf_reader_status perf_reader_status(const struct perf_reader *reader)
 	return (struct perf_reader_status){
 		.name = stream->folder ?: stream->input.name,
 		.is_pipe_format = stream->is_pipe_format,
+		.opening_bytes = stream->learnt_until,
 		.read_bytes = stream->earlier_bytes + perf_input_offset(&stream->input),
 		.total_bytes = stream->total_bytes,
 		.is_caught_up = !stream->input.is_seekable && !perf_input_buffered(&stream->input),

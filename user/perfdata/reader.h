@@ -40,6 +40,7 @@ struct perf_reader_options {
 struct perf_reader_status {
 	const char *name; /* of the input, for messages */
 	bool is_pipe_format;
+	uint64_t opening_bytes; /* of a pipe stream: what perf_reader_open() has learnt from */
 	uint64_t read_bytes;
 	uint64_t total_bytes; /* 0 for a pipe */
 	bool is_caught_up;    /* the next record may have to be waited for */
