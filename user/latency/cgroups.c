@@ -26,6 +26,7 @@ static struct cgroup_entry *find_or_add(struct cgroup_set *set, const char *path
 		return NULL;
 	memcpy(entry->path, path, length + 1);
 	entry->cgroup.path = entry->path;
+	entry->cgroup.owner = workload_id_parse(entry->path);
 	HASH_ADD_KEYPTR(hh, set->entries, entry->path, length, entry);
 	if (!entry->hh.tbl) {
 		free(entry);

@@ -3,6 +3,8 @@
 #ifndef BPFSCHED_LATENCY_CGROUPS_H
 #define BPFSCHED_LATENCY_CGROUPS_H
 
+#include "base/workload_id.h"
+
 #include <stdint.h>
 
 struct cgroup {
@@ -11,6 +13,7 @@ struct cgroup {
 	uint32_t weight;   /* on cpu.weight's scale; 0 if it has none or it is not known */
 	uint64_t quota_ns; /* 0 without a quota */
 	uint64_t period_ns;
+	struct workload_id owner; /* read from the path; only in the copy of a set */
 };
 
 /* Owns one copy for each path, so that within a set equal paths are equal pointers. */

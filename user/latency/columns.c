@@ -3,6 +3,7 @@
 
 #include "base/macros.h"
 #include "base/text.h"
+#include "base/workload_id.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,6 +46,23 @@ static struct value get_path(const void *row, size_t offset)
 static struct value get_comm(const void *row, size_t offset)
 {
 	return comm_value((const char *)row + offset);
+}
+
+static struct value get_owner_id(const void *row, size_t offset)
+{
+	const struct cgroup *cgroup = identity_of(row)->cgroup;
+	const char *id = cgroup ? (const char *)&cgroup->owner + offset : "";
+
+	return value_text(id[0] ? id : NULL);
+}
+
+static struct value get_unit(const void *row, size_t argument __attribute__((unused)))
+{
+	const struct cgroup *cgroup = identity_of(row)->cgroup;
+
+	if (!cgroup || !cgroup->owner.unit_length)
+		return value_null();
+	return value_chars(cgroup->owner.unit, cgroup->owner.unit_length);
 }
 
 static char *format_name(const void *row, struct value name)
@@ -216,6 +234,12 @@ static const struct dimension dimensions[] = {
 	  MEMBER(identity.host_tid) },
 	{ "cgroup", "CGROUP", "The cgroup of the cpu controller; a task's last one", DIMENSION_PATH,
 	  get_path, MEMBER(identity.cgroup), .format = format_cgroup },
+	{ "pod_uid", "POD UID", "The Kubernetes pod that the cgroup's path names", DIMENSION_TEXT,
+	  get_owner_id, offsetof(struct workload_id, pod_uid) },
+	{ "container_id", "CONTAINER", "The container that the cgroup's path names", DIMENSION_TEXT,
+	  get_owner_id, offsetof(struct workload_id, container_id) },
+	{ "unit", "UNIT", "The systemd unit that the cgroup's path names", DIMENSION_TEXT,
+	  get_unit },
 	{ "cpu", "CPU", "The CPU where the waits ended", DIMENSION_ID, get_id,
 	  MEMBER(identity.cpu) },
 	{ "overflow", "OVERFLOW", "Marks the row of the tasks that found no room of their own",
@@ -274,7 +298,8 @@ static const struct dimension dimensions[] = {
 	  DIMENSION_DURATION, dimension_get_u64, MEMBER(kernel_delay_ns), .dash_for_zero = true },
 };
 
-#define IDENTITY_FIELDS "comm,pid,tid,host_pid,host_tid,cgroup,cpu"
+#define CGROUP_FIELDS "cgroup,pod_uid,container_id,unit"
+#define IDENTITY_FIELDS "comm,pid,tid,host_pid,host_tid," CGROUP_FIELDS ",cpu"
 #define ROW_FIELDS                                                                          \
 	IDENTITY_FIELDS ",overflow,count,delay,avg,p50,p90,p99,p999,max,max_start,max_end," \
 			"runtime,preemptions,migrations,waiting"
@@ -313,7 +338,7 @@ void columns_init(struct columns *columns, const struct columns_context *context
 		{ !is_task && context->by != BY_COMM,
 		  { "comm", "needs --by process, thread or comm" } },
 		{ !is_task && context->by != BY_CGROUP,
-		  { "cgroup", "needs --by process, thread or cgroup" } },
+		  { CGROUP_FIELDS, "needs --by process, thread or cgroup" } },
 		{ context->by != BY_CPU, { "cpu", "needs --by cpu" } },
 		{ !context->causes, { CAUSE_FIELDS, "needs causes, which are not measured here" } },
 	};

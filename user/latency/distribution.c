@@ -70,6 +70,15 @@ uint64_t distribution_count(const struct distribution *distribution, uint32_t bu
 	return index < distribution->length ? distribution->counts[index] : 0;
 }
 
+uint64_t distribution_total(const struct distribution *distribution)
+{
+	uint64_t count = 0;
+
+	for (uint32_t i = 0; i < distribution->length; i++)
+		count += distribution->counts[i];
+	return count;
+}
+
 uint64_t distribution_count_below(const struct distribution *distribution, uint64_t time_ns)
 {
 	uint32_t end = bucket_of(time_ns);

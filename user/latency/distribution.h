@@ -17,6 +17,7 @@ int distribution_merge(struct distribution *into, const struct distribution *fro
 void distribution_release(struct distribution *distribution);
 
 uint64_t distribution_count(const struct distribution *distribution, uint32_t bucket);
+uint64_t distribution_total(const struct distribution *distribution);
 /* The waits shorter than @time_ns, which is exact at a bucket's edge, such as a power of two. */
 uint64_t distribution_count_below(const struct distribution *distribution, uint64_t time_ns);
 /* The middle of the bucket that holds the @rank-th shortest wait, counting from 1. */

@@ -100,4 +100,9 @@ struct slow_wait {
 		culprit; /* of the longest single stretch; its delay_ns is 0 if there is none */
 };
 
+static inline bool slow_wait_has_waker(const struct slow_wait *wait)
+{
+	return !wait->preempted && (wait->waker.host_tid > 0 || wait->waker.comm[0]);
+}
+
 #endif

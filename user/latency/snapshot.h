@@ -82,6 +82,8 @@ struct snapshot_sink {
 	int (*snapshot)(void *context, const struct snapshot *snapshot, struct error *error);
 	int (*slow_wait)(void *context, const struct slow_wait *wait, struct error *error);
 	void *context;
+	/* Optional: when the snapshot that starts at @start_ns should end; UINT64_MAX for never. */
+	uint64_t (*slice_end_ns)(void *context, uint64_t start_ns);
 };
 
 #endif

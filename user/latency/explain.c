@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "latency/explain.h"
+
+#include "base/macros.h"
+#include "base/text.h"
+#include "latency/columns.h"
+#include "latency/verdict.h"
+#include "view/bar.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define LABEL_HEADER "WAITED FOR"
+#define BAR_CELLS 20
+/* A longer label, such as a pod's cgroup, gets a line of its own: it is the answer, so never cut.
+ */
+#define WIDEST_LABEL 48
+
+static void print_line(const struct output *output, enum emphasis emphasis, const char *indent,
+		       const char *text)
+{
+	fputs(indent, output->file);
+	output_begin_emphasis(output, emphasis);
+	fputs(text, output->file);
+	output_end_emphasis(output, emphasis);
+	fputc('\n', output->file);
+}
+
+static void print_share(const struct output *output, const struct share *share, uint64_t whole_ns,
+			size_t label_cells)
+{
+	size_t cells = text_width(share->label);
+	char bar[BAR_SIZE(BAR_CELLS)];
+	size_t bar_cells = bar_draw(bar, BAR_CELLS, (double)share->time_ns / (double)whole_ns,
+				    output->unicode);
+
+	fprintf(output->file, "  %s", share->label);
+	if (cells > label_cells) {
+		fputs("\n  ", output->file);
+		cells = 0;
+	}
+	fprintf(output->file, "%*s  %7s  %5s", (int)(label_cells - cells), "",
+		units_time(share->time_ns).text, shares_percent(share->time_ns, whole_ns).text);
+	if (share->time_ns < whole_ns / 200)
+		bar_cells = 0;
+	else
+		fprintf(output->file, "  %s", bar);
+	if (share->note[0])
+		fprintf(output->file, "%*s  %s",
+			bar_cells ? (int)(BAR_CELLS - bar_cells) : BAR_CELLS + 2, "", share->note);
+	fputc('\n', output->file);
+}
+
+static int print_shares(const struct output *output, const struct row *row)
+{
+	size_t label_cells = strlen(LABEL_HEADER);
+	char header[WIDEST_LABEL + 32];
+	struct shares shares;
+
+	if (shares_of_row(row, &shares))
+		return -ENOMEM;
+	for (size_t i = 0; i < shares.count; i++) {
+		size_t cells = text_width(shares.items[i].label);
+
+		if (cells <= WIDEST_LABEL)
+			label_cells = MAX(label_cells, cells);
+	}
+	if (shares.count) {
+		snprintf(header, sizeof(header), "%-*s  %7s  %5s", (int)label_cells, LABEL_HEADER,
+			 "TIME", "SHARE");
+		print_line(output, EMPHASIS_FAINT, "\n  ", header);
+	}
+	for (size_t i = 0; i < shares.count; i++)
+		print_share(output, &shares.items[i], row_waited_ns(row), label_cells);
+	shares_release(&shares);
+	return 0;
+}
+
+/* What follows a headline. */
+static int print_evidence(const struct printer *printer, const struct snapshot *snapshot,
+			  const struct row *row, const char *advice)
+{
+	const struct output *output = &printer->output;
+	char *self_check = verdict_self_check(snapshot, row);
+
+	if (!self_check || print_shares(output, row)) {
+		free(self_check);
+		return -ENOMEM;
+	}
+	if (printer->bins != BINS_NONE && row->count) {
+		struct bins bins = bins_of_row(row, printer->bins);
+
+		histogram_print(output, "", bins.items, bins.count);
+	}
+	fputc('\n', output->file);
+	if (advice[0])
+		print_line(output, EMPHASIS_WARNING, "  ", advice);
+	print_line(output, EMPHASIS_NONE, "  ", self_check);
+	free(self_check);
+	return 0;
+}
+
+/* Without a @name, it has the row's own. */
+static int explain_row(const struct printer *printer, const struct snapshot *snapshot,
+		       const struct row *row, const char *name)
+{
+	char *own_name = columns_row_name(row, snapshot->by);
+	char *headline = own_name ? verdict_headline(snapshot, row, name ?: own_name) : NULL;
+	char *advice = verdict_advice(snapshot, row);
+	int err = -ENOMEM;
+
+	if (headline && advice) {
+		print_line(&printer->output, EMPHASIS_STRONG, "", headline);
+		err = print_evidence(printer, snapshot, row, advice);
+	}
+	free(own_name);
+	free(headline);
+	free(advice);
+	return err;
+}
+
+static const struct cgroup *common_ancestor(const struct cgroup *a, const struct cgroup *b)
+{
+	for (; a; a = a->parent)
+		for (const struct cgroup *ancestor = b; ancestor; ancestor = ancestor->parent)
+			if (ancestor == a)
+				return a;
+	return NULL;
+}
+
+static int explain_subject(const struct printer *printer, const struct snapshot *snapshot)
+{
+	struct row total = snapshot->total;
+
+	for (size_t i = 0; i < snapshot->row_count; i++) {
+		const struct cgroup *cgroup = snapshot->rows[i].identity.cgroup;
+
+		total.identity.cgroup = i ? common_ancestor(total.identity.cgroup, cgroup) : cgroup;
+	}
+	return explain_row(printer, snapshot, &total, printer->subject);
+}
+
+static int explain_calm(const struct printer *printer, const struct snapshot *snapshot)
+{
+	char headline[128];
+
+	snprintf(headline, sizeof(headline), "%s in %s: the scheduler is not the problem.",
+		 printer->has_target ? "The target neither ran nor waited for a CPU"
+				     : "Nothing waited much for a CPU",
+		 units_time(snapshot->end_ns - snapshot->start_ns).text);
+	print_line(&printer->output, EMPHASIS_STRONG, "", headline);
+	return print_evidence(printer, snapshot, &snapshot->total, "");
+}
+
+int explain_snapshot(const struct printer *printer, const struct snapshot *snapshot,
+		     const struct view_rows *rows)
+{
+	size_t victims = 0;
+
+	if (printer->subject)
+		return explain_subject(printer, snapshot);
+	for (size_t i = 0; i < rows->count; i++) {
+		if (!printer->has_target && !verdict_is_notable(rows->items[i]))
+			continue;
+		if (++victims > printer->view->row_limit)
+			continue;
+		if (victims > 1)
+			fputc('\n', printer->output.file);
+		if (explain_row(printer, snapshot, rows->items[i], NULL))
+			return -ENOMEM;
+	}
+	if (victims > printer->view->row_limit)
+		fprintf(printer->output.file, "\n(%zu more; --top 0 shows all)\n",
+			victims - printer->view->row_limit);
+	return victims ? 0 : explain_calm(printer, snapshot);
+}
+
+/* ": neighbor 98% (ffmpeg (812)), wake 2%", the largest first. */
+static void print_wait_causes(FILE *file, const struct slow_wait *wait, const char *culprit)
+{
+	uint64_t left_ns[CAUSE_COUNT];
+	const char *separator = ": ";
+	enum cause cause;
+
+	memcpy(left_ns, wait->causes_ns, sizeof(left_ns));
+	while ((cause = cause_largest(left_ns)) != CAUSE_COUNT) {
+		fprintf(file, "%s%s %s", separator, cause_name(cause),
+			shares_percent(left_ns[cause], wait->end_ns - wait->start_ns).text);
+		if (wait->culprit.delay_ns && wait->culprit.cause == cause && cause != CAUSE_SELF)
+			fprintf(file, " behind %s", culprit);
+		left_ns[cause] = 0;
+		separator = ", ";
+	}
+}
+
+int explain_slow_wait(FILE *file, const struct slow_wait *wait)
+{
+	char *task = columns_task_name(&wait->task);
+	char *waker = columns_task_name(&wait->waker);
+	char *culprit = columns_culprit_process(&wait->culprit);
+	bool is_complete = task && waker && culprit;
+
+	if (is_complete) {
+		fprintf(file, "%s %s waited %s for CPU %d", units_timestamp(wait->end_ns).text,
+			task, units_time(wait->end_ns - wait->start_ns).text, wait->task.cpu);
+		if (wait->preempted)
+			fputs(", preempted", file);
+		else if (slow_wait_has_waker(wait))
+			fprintf(file, ", woken by %s", waker);
+		if (wait->migrations)
+			fprintf(file, ", %u migration%s", wait->migrations,
+				wait->migrations == 1 ? "" : "s");
+		print_wait_causes(file, wait, culprit);
+		fputc('\n', file);
+	}
+	free(task);
+	free(waker);
+	free(culprit);
+	return is_complete ? 0 : -ENOMEM;
+}
