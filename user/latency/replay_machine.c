@@ -103,11 +103,14 @@ static void forget(struct replay_task *task)
 
 int replay_machine_mark_task(struct replay_machine *machine, int32_t tid, bool is_recorded)
 {
-	struct replay_task *task = replay_tasks_get(&machine->tasks, tid);
+	struct replay_task *task;
 
+	machine->has_some_tasks = true;
+	if (!tid)
+		return 0;
+	task = replay_tasks_get(&machine->tasks, tid);
 	if (!task)
 		return -ENOMEM;
-	machine->has_some_tasks = true;
 	if (task->is_recorded != is_recorded)
 		forget(task);
 	task->is_recorded = is_recorded;

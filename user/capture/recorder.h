@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * Captures scheduler events into a stream of perf data, or into a flight recorder.
+ *
+ *	recorder_open, perf_writer_start if there is a writer, recorder_start
+ *	recorder_service, whenever recorder_fd is readable
+ *	recorder_stop, recorder_service until recorder_is_drained, recorder_free
+ */
+#ifndef BPFSCHED_CAPTURE_RECORDER_H
+#define BPFSCHED_CAPTURE_RECORDER_H
+
+#include "capture/flight.h"
+
+struct recorder_options {
+	const struct target *target; /* must outlive the recorder */
+	pid_t command_pid;	     /* of the held child, when target_is_command() */
+	bool with_wakeups;	     /* sched_wakeup too */
+	uint64_t ring_bytes;	     /* for each CPU; 0 for the default */
+
+	/*
+	 * One of these two. While the writer has a backlog, events stay in the kernel's rings: wait
+	 * for perf_writer_fd() then, and not for recorder_fd().
+	 */
+	struct perf_writer *writer;
+	const struct flight_options *flight;
+
+	/* Optional: adds records up to the present to the writer, ahead of each round. */
+	int (*drain_others)(void *context, struct error *error);
+	void *context;
+};
+
+struct recorder;
+
+/* Loads the hooks, and declares the events to the writer. */
+int recorder_open(const struct recorder_options *options, struct recorder **recorder,
+		  struct error *error);
+void recorder_free(struct recorder *recorder);
+int recorder_start(struct recorder *recorder, struct error *error);
+
+/* Readable ten times a second, and when a ring is filling. */
+int recorder_fd(const struct recorder *recorder);
+/* A flight recorder can be serviced again after a file could not be saved. */
+int recorder_service(struct recorder *recorder, struct error *error);
+
+/* Ends capturing. What the rings hold, and a window that is still filling, are yet to be written.
+ */
+void recorder_stop(struct recorder *recorder);
+bool recorder_is_drained(const struct recorder *recorder);
+
+/* For flight_dump(); NULL without a flight recorder. */
+struct flight *recorder_flight(const struct recorder *recorder);
+
+struct recorder_totals {
+	uint64_t events;
+	uint64_t dropped; /* for lack of room in a ring; also in the output, as LOST */
+	uint64_t late;	  /* held up in the kernel for so long that their times had to be moved */
+};
+
+struct recorder_totals recorder_totals(const struct recorder *recorder);
+
+#endif
