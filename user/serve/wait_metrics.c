@@ -100,8 +100,7 @@ static void write_blame(FILE *out, const struct ledger *ledger)
 	};
 
 	exposition_describe(out, &metric);
-	ledger_for_each(account, ledger)
-	{
+	ledger_for_each(account, ledger) {
 		const struct suspects *suspects = &account->suspects;
 		const struct label victim = { "cgroup", account->label };
 
@@ -157,8 +156,7 @@ static const struct figure {
 static void write_figure(FILE *out, const struct ledger *ledger, const struct figure *figure)
 {
 	exposition_describe(out, &figure->metric);
-	ledger_for_each(account, ledger)
-	{
+	ledger_for_each(account, ledger) {
 		const uint64_t *value =
 			(const void *)((const char *)&account->tally + figure->offset);
 
@@ -177,8 +175,7 @@ static void write_owners(FILE *out, const struct ledger *ledger)
 	};
 
 	exposition_describe(out, &metric);
-	ledger_for_each(account, ledger)
-	{
+	ledger_for_each(account, ledger) {
 		const struct workload_id id = workload_id_parse(account->label);
 		char unit[PATH_MAX];
 
