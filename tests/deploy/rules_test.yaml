@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# For `promtool test rules`. A counter that grows by 6 a minute is 100 ms each second.
+rule_files: [../../tools/deploy/rules.yaml]
+evaluation_interval: 1m
+group_eval_order: [bpfsched]
+tests:
+  - name: throttling is told from a noisy neighbor, and from what is neither
+    interval: 1m
+    input_series:
+      # Throttled, and a little beside a neighbor.
+      - series: 'bpfsched_wait_cause_seconds_total{job="j", instance="a", cgroup="/limited", cause="quota"}'
+        values: 0+30x20
+      - series: 'bpfsched_wait_cause_seconds_total{job="j", instance="a", cgroup="/limited", cause="neighbor"}'
+        values: 0+6x20
+      - series: 'bpfsched_runtime_seconds_total{job="j", instance="a", cgroup="/limited"}'
+        values: 0+9x20
+      # Mostly beside neighbors. Its own threads take more than any one of them.
+      - series: 'bpfsched_wait_cause_seconds_total{job="j", instance="a", cgroup="/crowded", cause="neighbor"}'
+        values: 0+30x20
+      - series: 'bpfsched_wait_cause_seconds_total{job="j", instance="a", cgroup="/crowded", cause="self"}'
+        values: 0+24x20
+      - series: 'bpfsched_runtime_seconds_total{job="j", instance="a", cgroup="/crowded"}'
+        values: 0+9x20
+      - series: 'bpfsched_blame_seconds_total{job="j", instance="a", cgroup="/crowded", culprit="/crowded"}'
+        values: 0+24x20
+      - series: 'bpfsched_blame_seconds_total{job="j", instance="a", cgroup="/crowded", culprit="/hog"}'
+        values: 0+18x20
+      - series: 'bpfsched_blame_seconds_total{job="j", instance="a", cgroup="/crowded", culprit="/small"}'
+        values: 0+12x20
+      - series: 'bpfsched_cgroup_info{job="j", instance="a", cgroup="/crowded"}'
+        values: 1x20
+      # Mostly its own threads.
+      - series: 'bpfsched_wait_cause_seconds_total{job="j", instance="a", cgroup="/threads", cause="neighbor"}'
+        values: 0+12x20
+      - series: 'bpfsched_wait_cause_seconds_total{job="j", instance="a", cgroup="/threads", cause="self"}'
+        values: 0+60x20
+      - series: 'bpfsched_runtime_seconds_total{job="j", instance="a", cgroup="/threads"}'
+        values: 0+9x20
+      # Little beside the time that it runs.
+      - series: 'bpfsched_wait_cause_seconds_total{job="j", instance="a", cgroup="/batch", cause="neighbor"}'
+        values: 0+12x20
+      - series: 'bpfsched_runtime_seconds_total{job="j", instance="a", cgroup="/batch"}'
+        values: 0+240x20
+      # Little in all.
+      - series: 'bpfsched_wait_cause_seconds_total{job="j", instance="a", cgroup="/quiet", cause="quota"}'
+        values: 0+1x20
+      - series: 'bpfsched_runtime_seconds_total{job="j", instance="a", cgroup="/quiet"}'
+        values: 0+1x20
+    alert_rule_test:
+      - {eval_time: 5m, alertname: BpfschedThrottled, exp_alerts: []}
+      - eval_time: 16m
+        alertname: BpfschedThrottled
+        exp_alerts:
+          - exp_labels: {job: j, instance: a, cgroup: /limited, cause: quota, severity: warning}
+            exp_annotations:
+              summary: /limited waits for its CPU quota
+              description: >-
+                It loses 500ms each second. Raise or remove the CPU limit; more nodes will not help.
+      - eval_time: 16m
+        alertname: BpfschedNoisyNeighbor
+        exp_alerts:
+          - exp_labels: {job: j, instance: a, cgroup: /crowded, cause: neighbor, severity: warning}
+            exp_annotations:
+              summary: /crowded waits for other cgroups
+              description: >-
+                It loses 500ms each second, most of all to /hog.
+                Raise its CPU request, or limit or move the culprit.
+
+  - name: lasting starvation and lack of room alert, and a moment or a gap does not
+    interval: 1m
+    input_series:
+      - series: 'bpfsched_starving_tasks{job="j", instance="a", cgroup="/starved"}'
+        values: 2x20
+      - series: 'bpfsched_starving_tasks{job="j", instance="a", cgroup="/moment"}'
+        values: 0x15 1x4
+      - series: 'bpfsched_dropped_total{job="j", instance="a", reason="no_room"}'
+        values: 0+9x20
+      - series: 'bpfsched_dropped_total{job="j", instance="gaps", reason="gap"}'
+        values: 0+9x20
+      - series: 'bpfsched_folded_cgroups{job="j", instance="full"}'
+        values: 3x20
+    alert_rule_test:
+      - eval_time: 18m
+        alertname: BpfschedStarving
+        exp_alerts:
+          - exp_labels: {job: j, instance: a, cgroup: /starved, severity: warning}
+            exp_annotations:
+              summary: Tasks of /starved get no CPU for over 0.5 s at a time
+              description: Look for a real-time task on their CPU, or a tiny weight or quota.
+      - eval_time: 18m
+        alertname: BpfschedOutOfRoom
+        exp_alerts:
+          - exp_labels: {job: j, instance: a, severity: info}
+            exp_annotations:
+              summary: a counts some waits as "other"
+              description: Raise --max-threads or --max-cgroups.
+          - exp_labels: {job: j, instance: full, severity: info}
+            exp_annotations:
+              summary: full counts some waits as "other"
+              description: Raise --max-threads or --max-cgroups.
+
+  - name: a cgroup takes the names of its container, not those of the scraped pod
+    interval: 1m
+    input_series:
+      - series: 'bpfsched_cgroup_info{job="j", instance="a", pod="bpfsched-x", cgroup="/c", container_id="ab"}'
+        values: 1x2
+      - series: 'kube_pod_container_info{namespace="shop", pod="api-1", container="api", container_id="containerd://ab"}'
+        values: 1x2
+      - series: 'kube_pod_container_info{namespace="shop", pod="db-1", container="db", container_id="cri-o://cd"}'
+        values: 1x2
+    promql_expr_test:
+      - expr: cgroup:bpfsched_container:info
+        eval_time: 1m
+        exp_samples:
+          - labels: 'cgroup:bpfsched_container:info{job="j", instance="a", cgroup="/c", container_id="ab", namespace="shop", pod="api-1", container="api"}'
+            value: 1

@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# For Prometheus's `rule_files`, or the `spec` of a PrometheusRule.
+groups:
+  - name: bpfsched
+    rules:
+      # Seconds waited each second, which is the average number of waiting tasks.
+      - record: cgroup_cause:bpfsched_wait_seconds:rate5m
+        expr: sum by (job, instance, cgroup, cause) (rate(bpfsched_wait_cause_seconds_total[5m]))
+
+      # The cause behind most of a cgroup's waiting, if it costs 50 ms a second and a quarter of the
+      # time that the cgroup runs. A cgroup has at most one, so the two alerts exclude each other.
+      - record: cgroup_cause:bpfsched_verdict:rate5m
+        expr: |
+          cgroup_cause:bpfsched_wait_seconds:rate5m > 0.05
+            > ignoring (cause) group_left ()
+              0.5 * sum without (cause) (cgroup_cause:bpfsched_wait_seconds:rate5m)
+            > ignoring (cause) group_left ()
+              0.25 * sum by (job, instance, cgroup) (rate(bpfsched_runtime_seconds_total[5m]))
+
+      # Blame without the cgroup's own tasks and the kernel's.
+      - record: cgroup_culprit:bpfsched_neighbor_seconds:rate5m
+        expr: |
+          sum by (job, instance, cgroup, culprit) (
+            rate(bpfsched_blame_seconds_total{culprit!="kernel"}[5m]))
+          unless on (job, instance, cgroup, culprit)
+            label_replace(bpfsched_cgroup_info, "culprit", "$1", "cgroup", "(.*)")
+
+      - record: cgroup:bpfsched_wait_seconds:p99_5m
+        expr: |
+          histogram_quantile(0.99,
+            sum by (job, instance, cgroup, le) (rate(bpfsched_wait_seconds_bucket[5m])))
+
+      - record: job:bpfsched_wait_seconds:p99_5m
+        expr: |
+          histogram_quantile(0.99, sum by (job, le) (rate(bpfsched_overall_wait_seconds_bucket[5m])))
+
+      # Each cgroup's namespace, pod and container, from kube-state-metrics, whose container_id
+      # starts with the runtime's name.
+      - record: cgroup:bpfsched_container:info
+        expr: |
+          max by (job, instance, cgroup, container_id) (bpfsched_cgroup_info{container_id!=""})
+          * on (container_id) group_left (namespace, pod, container)
+            max by (container_id, namespace, pod, container) (label_replace(
+              {__name__=~"kube_pod_(init_)?container_info", container_id!=""},
+              "container_id", "$1", "container_id", ".*://(.*)"))
+
+      - alert: BpfschedThrottled
+        expr: cgroup_cause:bpfsched_verdict:rate5m{cause="quota"}
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.cgroup }} waits for its CPU quota'
+          description: >-
+            It loses {{ $value | humanizeDuration }} each second. Raise or remove the CPU limit;
+            more nodes will not help.
+
+      - alert: BpfschedNoisyNeighbor
+        expr: cgroup_cause:bpfsched_verdict:rate5m{cause="neighbor"}
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.cgroup }} waits for other cgroups'
+          # The culprit is no label, since two that take turns would keep restarting the ten minutes.
+          description: >-
+            It loses {{ $value | humanizeDuration }} each second
+            {{- range printf "topk(1, %s{job=%q, instance=%q, cgroup=%q})"
+            "cgroup_culprit:bpfsched_neighbor_seconds:rate5m" $labels.job $labels.instance
+            $labels.cgroup | query }}, most of all to {{ .Labels.culprit }}{{ end }}.
+            Raise its CPU request, or limit or move the culprit.
+
+      - alert: BpfschedStarving
+        expr: bpfsched_starving_tasks > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'Tasks of {{ $labels.cgroup }} get no CPU for over 0.5 s at a time'
+          description: Look for a real-time task on their CPU, or a tiny weight or quota.
+
+      - alert: BpfschedOutOfRoom
+        expr: |
+          sum by (job, instance) (rate(bpfsched_dropped_total{reason="no_room"}[5m])) > 0
+          or sum by (job, instance) (bpfsched_folded_cgroups) > 0
+        for: 15m
+        labels:
+          severity: info
+        annotations:
+          summary: '{{ $labels.instance }} counts some waits as "other"'
+          description: Raise --max-threads or --max-cgroups.
