@@ -14,6 +14,9 @@
 /* So small that a few dozen records spill to disk. */
 #define BATCH_BYTES 256
 
+/* So that no read is optimized away. */
+static volatile uint64_t last_value;
+
 static struct perf_reader *open_descriptor(int fd, struct perf_reader_options options)
 {
 	struct perf_reader *reader;
@@ -102,7 +105,6 @@ static void read_in_order(const uint8_t *data, size_t size)
 						     .batch_bytes = BATCH_BYTES };
 	struct perf_reader *reader = open_as_pipe(data, size, options);
 	const struct perf_record *record;
-	volatile uint64_t value = 0;
 	uint64_t newest_ns = 0;
 	struct error error;
 
@@ -114,7 +116,7 @@ static void read_in_order(const uint8_t *data, size_t size)
 			continue;
 		field = record->event->handler;
 		if (field->name)
-			value += perf_field_number(field, &record->sample);
+			last_value = perf_field_number(field, &record->sample);
 		if (!time_ns || time_ns == UINT64_MAX)
 			continue;
 		assert(time_ns >= newest_ns || perf_reader_status(reader).late_records);

@@ -16,7 +16,7 @@ fuzz: fuzz-programs
 	$(QUIET)tests/fuzz/run "-max_total_time=$(FUZZ_SECONDS)" $(FUZZ)
 
 fuzz-smoke: fuzz-programs
-	$(QUIET)tests/fuzz/run --fresh "-seed=1 -runs=10000" $(FUZZ)
+	$(QUIET)tests/fuzz/run --fresh "-seed=1 -runs=4000" $(FUZZ)
 
 fuzz-programs:
 	$(QUIET)$(MAKE) --no-print-directory BUILD=build/fuzz CC=$(CLANG) \

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "perfdata/format_text.h"
 
+#include "base/text.h"
+#include "perfdata/format_screen.h"
+
 #include <event-parse.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #define PRINT_LABEL "print fmt:"
@@ -62,23 +64,9 @@ static int copy_fields(const struct tep_format_field *list, struct perf_format *
 	return 0;
 }
 
-static int copy_event(const char *system, const struct tep_event *event, struct perf_format *format)
+static int parse_screened(const struct perf_bytes *text, struct perf_format *format)
 {
-	char *name;
-	int code;
-
-	if (asprintf(&name, "%s:%s", system, event->name) < 0)
-		return -ENOMEM;
-	format->name = name;
-	format->id = event->id;
-	code = copy_fields(event->format.common_fields, format);
-	format->common_count = format->field_count;
-	return code ?: copy_fields(event->format.fields, format);
-}
-
-static int parse_declarations(const char *system, const char *text, struct perf_format *format)
-{
-	struct tep_handle *parser = tep_alloc();
+	struct tep_handle *parser = text->failed ? NULL : tep_alloc();
 	struct tep_event *event = NULL;
 	int code = -EBADMSG;
 
@@ -86,10 +74,28 @@ static int parse_declarations(const char *system, const char *text, struct perf_
 		return -ENOMEM;
 	tep_set_loglevel(TEP_LOG_NONE);
 	/* The real system's name could be "ftrace", which the library treats apart. */
-	if (!tep_parse_format(parser, &event, text, strlen(text), "recorded") &&
-	    !(event->flags & TEP_EVENT_FL_FAILED))
-		code = copy_event(system, event, format);
+	if (!tep_parse_format(parser, &event, (const char *)text->data, text->size, "recorded") &&
+	    !(event->flags & TEP_EVENT_FL_FAILED)) {
+		format->id = event->id;
+		code = copy_fields(event->format.common_fields, format);
+		format->common_count = format->field_count;
+		code = code ?: copy_fields(event->format.fields, format);
+	}
 	tep_free(parser);
+	return code;
+}
+
+static int parse_declarations(const char *system, char *text, struct perf_format *format)
+{
+	struct perf_bytes screened = { 0 };
+	char name[PERF_FORMAT_NAME_SIZE];
+	int code = -EBADMSG;
+
+	if (perf_format_screen(text, name, &screened)) {
+		format->name = text_format_new("%s:%s", system, name);
+		code = format->name ? parse_screened(&screened, format) : -ENOMEM;
+	}
+	perf_bytes_free(&screened);
 	return code;
 }
 
@@ -102,16 +108,13 @@ int perf_format_parse(const char *system, struct perf_cursor text, struct perf_f
 	int code;
 
 	*format = (struct perf_format){ 0 };
-	if (!label)
+	if (!label || memchr(start, '\0', label - start))
 		return -EBADMSG;
 	perf_cursor_take(&text, label - start + strlen(PRINT_LABEL));
 	format->print = strndup((const char *)text.data, text.size);
-
-	/* The library evaluates a print format's expressions, and a bad one can crash it. */
-	if (!format->print ||
-	    asprintf(&declarations, "%.*s" PRINT_LABEL " \"\"\n", (int)(label - start), start) < 0)
-		return -ENOMEM;
-	code = parse_declarations(system, declarations, format);
+	declarations = strndup(start, label - start);
+	code = format->print && declarations ? parse_declarations(system, declarations, format)
+					     : -ENOMEM;
 	free(declarations);
 	return code;
 }
