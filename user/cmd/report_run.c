@@ -124,7 +124,7 @@ static int adopt_grouping(struct job *job, enum grouping by)
 {
 	struct columns columns;
 
-	if (by == BY_THREAD_AND_CGROUP || by == job->by)
+	if (by == job->by)
 		return 0;
 	job->by = by;
 	view_free(job->view);
@@ -140,8 +140,8 @@ static int report_replay(struct job *job, struct replay *replay)
 	struct report_shape shape = {
 		.view = job->view,
 		.by = job->by,
-		.causes = wants_causes(job),
-		.has_intervals = options->interval_ns,
+		.causes = replay_has_causes(replay),
+		.has_intervals = options->interval_ns || replay_is_stored(replay),
 		.host = feature_or_null(metadata, PERF_FEATURE_HOSTNAME),
 		.kernel = feature_or_null(metadata, PERF_FEATURE_OSRELEASE),
 	};
@@ -170,10 +170,11 @@ static int read_recording(struct job *job)
 	const struct replay_options reading = {
 		.path = options->input,
 		.target = &options->target,
-		.by = slice_grouping(options),
+		.by = options->by,
 		.by_is_default = !options->has_by,
-		.also_by_cpu = options->html,
+		.regroupable = options->html,
 		.causes = wants_causes(job),
+		.needs_causes = shows_causes(job),
 		.interval_ns = options->interval_ns,
 		.from_ns = options->from_ns,
 		.until_ns = options->until_ns,

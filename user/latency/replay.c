@@ -127,6 +127,17 @@ void replay_free(struct replay *replay)
 	free(replay);
 }
 
+bool replay_is_stored(const struct replay *replay)
+{
+	return replay->reads_reports;
+}
+
+bool replay_has_causes(const struct replay *replay)
+{
+	return replay->reads_reports ? report_reader_has_causes(replay->reports)
+				     : replay->options->causes;
+}
+
 enum grouping replay_grouping(const struct replay *replay)
 {
 	return replay->reads_reports ? report_reader_grouping(replay->reports)

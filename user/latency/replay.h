@@ -12,9 +12,11 @@ struct replay_options {
 	const struct target *target; /* its pids, tids and cpus, as the recording numbers them */
 	enum grouping by;
 	bool by_is_default; /* stored reports then keep their own grouping */
-	bool also_by_cpu;
-	bool causes;
-	uint64_t interval_ns; /* 0 for one report, or for stored reports as they are */
+	bool regroupable;   /* scheduler events then come BY_THREAD_AND_CGROUP, and with by_cpu */
+	bool causes;	    /* if the input has them */
+	bool needs_causes;  /* fail if it has not */
+	/* Stored reports are merged up to this long. Scheduler events follow the sink's slices. */
+	uint64_t interval_ns;
 	/* --time. The waits that end in this span count; an until_ns of 0 means no end. */
 	uint64_t from_ns;
 	uint64_t until_ns;
@@ -23,16 +25,8 @@ struct replay_options {
 
 	/* Optional; called every few megabytes. @total_bytes is 0 for a pipe. */
 	void (*progress)(void *context, uint64_t read_bytes, uint64_t total_bytes);
-	/* Optional; asked at the start of each snapshot, in place of interval_ns. */
-	uint64_t (*next_interval_ns)(void *context);
 	void *context;
 };
-
-static inline uint64_t replay_interval_ns(const struct replay_options *options)
-{
-	return options->next_interval_ns ? options->next_interval_ns(options->context)
-					 : options->interval_ns;
-}
 
 struct replay;
 
@@ -43,7 +37,10 @@ struct replay;
 int replay_open(const struct replay_options *options, struct replay **replay, struct error *error);
 void replay_free(struct replay *replay);
 
-/* How the snapshots will be grouped. */
+/* Whether the input is stored reports, of which there may be several. */
+bool replay_is_stored(const struct replay *replay);
+bool replay_has_causes(const struct replay *replay);
+/* How the reports are to be grouped. */
 enum grouping replay_grouping(const struct replay *replay);
 
 /* Damaged input delivers what could be read, and then fails. */

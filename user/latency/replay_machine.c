@@ -19,7 +19,7 @@ static int retire_task(void *context, struct replay_task *task)
 	struct row part = task->row;
 	int err = 0;
 
-	if (!row_is_idle(&part) && machine->options->by != BY_CPU) {
+	if (!row_is_idle(&part) && machine->snapshot->by != BY_CPU) {
 		part.identity = replay_tasks_identify(&machine->tasks, task);
 		err = snapshot_add(machine->snapshot, &part);
 	}
@@ -33,10 +33,10 @@ static int renew_snapshot(struct replay_machine *machine)
 
 	snapshot_free(machine->snapshot);
 	machine->health = (struct health){};
-	machine->snapshot = snapshot_new(options->by);
+	machine->snapshot = snapshot_new(options->regroupable ? BY_THREAD_AND_CGROUP : options->by);
 	if (!machine->snapshot)
 		return -ENOMEM;
-	if (!options->also_by_cpu || options->by == BY_CPU)
+	if (!options->regroupable)
 		return 0;
 	machine->snapshot->by_cpu = snapshot_new(BY_CPU);
 	return machine->snapshot->by_cpu ? 0 : -ENOMEM;
@@ -48,7 +48,7 @@ int replay_machine_init(struct replay_machine *machine, const struct replay_opti
 	machine->tasks.target = options->target;
 	machine->tasks.retire = retire_task;
 	machine->tasks.context = machine;
-	machine->counts_cpus = options->by == BY_CPU || options->also_by_cpu;
+	machine->counts_cpus = options->by == BY_CPU || options->regroupable;
 	machine->wants_all_cpus = !cpuset_count(&options->target->cpus);
 	return renew_snapshot(machine);
 }
@@ -493,14 +493,17 @@ static int deliver(struct replay_machine *machine, struct error *error)
 /* Starts a snapshot now. The next event comes at @next_ns. */
 static void begin_span(struct replay_machine *machine, uint64_t next_ns)
 {
-	uint64_t interval_ns = replay_interval_ns(machine->options);
-	uint64_t intervals = interval_ns ? (next_ns - machine->now_ns) / interval_ns : 0;
-	uint64_t length_ns = (intervals > MAX_EMPTY_INTERVALS ? intervals : 1) * interval_ns;
+	const struct snapshot_sink *sink = machine->sink;
+	uint64_t now_ns = machine->now_ns;
 
 	machine->is_counting = true;
-	machine->start_ns = machine->now_ns;
-	if (!interval_ns || __builtin_add_overflow(machine->now_ns, length_ns, &machine->due_ns))
+	machine->start_ns = now_ns;
+	machine->due_ns =
+		sink->slice_end_ns ? sink->slice_end_ns(sink->context, now_ns) : UINT64_MAX;
+	if (machine->due_ns <= now_ns)
 		machine->due_ns = UINT64_MAX;
+	else if ((next_ns - now_ns) / (machine->due_ns - now_ns) > MAX_EMPTY_INTERVALS)
+		machine->due_ns = next_ns - 1;
 	machine->due_ns = MIN(machine->due_ns, machine->options->until_ns ?: UINT64_MAX);
 }
 

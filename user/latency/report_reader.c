@@ -137,7 +137,7 @@ static int check_options(const struct report_reader *reader, struct error *error
 	enum grouping stored = reader->stored_by;
 	const char *flag = NULL;
 
-	if (reader->options->causes && !reader->has_causes)
+	if (reader->options->needs_causes && !reader->has_causes)
 		return error_set(
 			error, -ENODATA,
 			"these reports were stored without causes; store them with `why -o FILE`");
@@ -181,6 +181,11 @@ int report_reader_begin(struct report_reader *reader, const struct perf_record *
 	return error_set(error, -EBADMSG,
 			 "offset %llu: the stored reports do not say how they are grouped",
 			 (unsigned long long)first_sample->offset);
+}
+
+bool report_reader_has_causes(const struct report_reader *reader)
+{
+	return reader->has_causes && reader->options->causes;
 }
 
 enum grouping report_reader_grouping(const struct report_reader *reader)
@@ -356,7 +361,7 @@ static bool fills_interval(const struct report_reader *reader)
 	const struct snapshot *last = reader->report;
 
 	return reader->sum->end_ns - reader->sum->start_ns + (last->end_ns - last->start_ns) / 2 >=
-	       replay_interval_ns(reader->options);
+	       reader->options->interval_ns;
 }
 
 static int close_report(struct report_reader *reader, const struct snapshot_sink *sink,
@@ -389,7 +394,7 @@ static int open_report(struct report_reader *reader, const struct report_header_
 		return error_no_memory(error);
 	report->start_ns = header->start_ns;
 	report->end_ns = MAX(header->start_ns, header->end_ns);
-	report->has_causes = reader->options->causes;
+	report->has_causes = report_reader_has_causes(reader);
 	report->has_cgroups = header->has_cgroups;
 	report->cpu_count = header->cpu_count;
 	report->health = (struct health){

@@ -16,6 +16,7 @@ int report_reader_bind(struct report_reader *reader, struct perf_event *event,
 /* Checks that the stored reports can give what the options ask for. */
 int report_reader_begin(struct report_reader *reader, const struct perf_record *first_sample,
 			struct error *error);
+bool report_reader_has_causes(const struct report_reader *reader);
 enum grouping report_reader_grouping(const struct report_reader *reader);
 
 /* @sink may be NULL until the first sample. */
