@@ -5,6 +5,7 @@
 #include "base/macros.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <linux/magic.h>
 #include <stdio.h>
@@ -14,7 +15,8 @@
 
 #define PAGE_BYTES 4096
 /* The list has no sizes. A wider gap to the next symbol is a hole, such as the one of the heap. */
-#define LARGEST_SYMBOL_BYTES (32 << 20)
+#define LARGEST_FUNCTION_BYTES (256 << 10)
+#define LARGEST_VARIABLE_BYTES (32 << 20)
 
 enum part {
 	CORE_CODE,
@@ -38,6 +40,20 @@ static enum sym_binding binding_of(char type)
 	return isupper((unsigned char)type) ? SYM_GLOBAL : SYM_LOCAL;
 }
 
+/* The linker's labels. Without CONFIG_KALLSYMS_ALL, they are the only data in the list. */
+static bool marks_section(const char *name)
+{
+	static const char *const patterns[] = {
+		"__start_*", "__stop_*", "__end_*",   "__*_begin", "__*_start",
+		"__*_stop",  "__*_end",	 "_[se]data", "_end",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(patterns) && *name == '_'; i++)
+		if (!fnmatch(patterns[i], name, 0))
+			return true;
+	return false;
+}
+
 /* "ffffffffc0a01000 t name [module]". Lines of any other form say nothing about addresses. */
 static int add_line(struct sym_kallsyms *kallsyms, const char *line)
 {
@@ -53,6 +69,12 @@ static int add_line(struct sym_kallsyms *kallsyms, const char *line)
 	else
 		part = fields == 4 ? MODULE_DATA : CORE_DATA;
 	symbol.binding = binding_of(type);
+	symbol.end = UINT64_MAX;
+	/* It ends the variable before it, and covers nothing. */
+	if (part == CORE_DATA && marks_section(name)) {
+		symbol.binding = SYM_WEAK;
+		symbol.end = symbol.start;
+	}
 	kallsyms->highest_address = MAX(kallsyms->highest_address, symbol.start);
 	return sym_table_add(&kallsyms->parts[part], &symbol);
 }
@@ -152,19 +174,20 @@ static int add_part(struct sym_table *table, const struct sym_table *part, uint6
 		struct sym_symbol symbol = part->symbols[i];
 
 		symbol.start += shift;
-		symbol.end = UINT64_MAX;
+		if (symbol.end != UINT64_MAX)
+			symbol.end += shift;
 		err = sym_table_add(table, &symbol);
 	}
 	return err;
 }
 
-static void finish_table(struct sym_table *table)
+static void finish_table(struct sym_table *table, uint64_t largest_bytes)
 {
 	sym_table_finish(table);
 	for (size_t i = 0; i < table->count; i++) {
 		struct sym_symbol *symbol = &table->symbols[i];
 
-		if (i + 1 == table->count || symbol->end - symbol->start > LARGEST_SYMBOL_BYTES)
+		if (symbol->end == UINT64_MAX || symbol->end - symbol->start > largest_bytes)
 			symbol->end = roundup(symbol->start + 1, PAGE_BYTES);
 	}
 }
@@ -195,8 +218,8 @@ int sym_kallsyms_load(const struct sym_kallsyms *kallsyms, const struct sym_kern
 	if (err)
 		return error_no_memory(error);
 
-	finish_table(&image->functions);
-	finish_table(&image->variables);
+	finish_table(&image->functions, LARGEST_FUNCTION_BYTES);
+	finish_table(&image->variables, LARGEST_VARIABLE_BYTES);
 	image->complete = !shift;
 	image->segments[image->segment_count++] = (struct sym_segment){ .size = UINT64_MAX };
 	return 0;
