@@ -91,6 +91,35 @@ static struct sym_object *get_object(struct sym_machine *machine, const char *pa
 	return known ? &known->public : NULL;
 }
 
+/* Gives @build_id to the mappings of @path that have none. Their object, or NULL without memory. */
+static struct sym_object *identify(struct sym_machine *machine, const char *path,
+				   const struct sym_build_id *build_id)
+{
+	struct sym_object *object = get_object(machine, path, &(struct sym_build_id){ 0 });
+
+	if (!object)
+		return NULL;
+	if (object->build_id.size && !sym_build_id_equal(&object->build_id, build_id))
+		object->ambiguous = true;
+	object->build_id = *build_id;
+	return object;
+}
+
+/* The kernel leaves the id out of a mapping when the file's first page is not in memory. */
+static struct sym_object *get_mapped_object(struct sym_machine *machine, const char *path,
+					    const struct sym_build_id *build_id)
+{
+	struct sym_object *object = get_object(machine, path, build_id), *without_id;
+
+	if (!object || !build_id->size)
+		return object;
+	without_id = identify(machine, path, build_id);
+	if (!without_id)
+		return NULL;
+	without_id->identified = object;
+	return object;
+}
+
 static struct process *find_process(const struct sym_machine *machine, uint32_t pid)
 {
 	struct process *process;
@@ -99,8 +128,7 @@ static struct process *find_process(const struct sym_machine *machine, uint32_t 
 	return process;
 }
 
-/* Until we see it change, a process's address space goes by its pid. Later ones lie above all pids.
- */
+/* Until it changes, a process's address space goes by its pid. Later ones lie above all pids. */
 static uint64_t first_space_number(uint32_t pid)
 {
 	return (uint64_t)pid + 1;
@@ -150,7 +178,7 @@ int sym_machine_map(struct sym_machine *machine, uint32_t pid, const struct sym_
 	struct sym_mapping named = *mapping;
 	size_t before;
 
-	named.object = get_object(machine, path, build_id);
+	named.object = get_mapped_object(machine, path, build_id);
 	if (!process || !named.object)
 		return error_no_memory(error);
 	before = process->space.count;
@@ -159,8 +187,7 @@ int sym_machine_map(struct sym_machine *machine, uint32_t pid, const struct sym_
 	return count_mappings(machine, before, process->space.count, error);
 }
 
-/* perf names the mapping "[kernel.kallsyms]_text", and gives that symbol's address as the offset.
- */
+/* perf names the mapping "[kernel.kallsyms]_text", with that symbol's address as its offset. */
 void sym_machine_map_kernel(struct sym_machine *machine, const char *path, uint64_t file_offset,
 			    const struct sym_build_id *build_id)
 {
@@ -213,18 +240,9 @@ void sym_machine_exit_thread(struct sym_machine *machine, uint32_t pid)
 int sym_machine_set_build_id(struct sym_machine *machine, const char *path,
 			     const struct sym_build_id *build_id, struct error *error)
 {
-	struct sym_object *object;
-
-	if (!strcmp(path, SYM_KERNEL_PATH)) {
-		machine->kernel.build_id = *build_id;
-		return 0;
-	}
-	object = get_object(machine, path, &(struct sym_build_id){ 0 });
-	if (!object)
-		return error_no_memory(error);
-	if (object->build_id.size && !sym_build_id_equal(&object->build_id, build_id))
-		object->ambiguous = true;
-	object->build_id = *build_id;
+	if (strcmp(path, SYM_KERNEL_PATH))
+		return identify(machine, path, build_id) ? 0 : error_no_memory(error);
+	machine->kernel.build_id = *build_id;
 	return 0;
 }
 

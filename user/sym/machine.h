@@ -12,12 +12,13 @@
 
 #define SYM_KERNEL_PATH "[kernel.kallsyms]"
 
-/* Something mapped: a file, the kernel, or a name such as "[heap]". It lives as long as the
- * machine. */
+/* A mapped file, the kernel, or a name such as "[heap]". It lives as long as the machine. */
 struct sym_object {
 	const char *path;
 	struct sym_build_id build_id;
 	bool ambiguous; /* the recording gives this path several build ids, and no way to choose */
+	/* For mappings without an id: what the other mappings of their path are of, or NULL. */
+	const struct sym_object *identified;
 };
 
 struct sym_place {
@@ -45,15 +46,13 @@ int sym_machine_map(struct sym_machine *machine, uint32_t pid, const struct sym_
 		    const char *path, const struct sym_build_id *build_id, struct error *error);
 void sym_machine_map_kernel(struct sym_machine *machine, const char *path, uint64_t file_offset,
 			    const struct sym_build_id *build_id);
-/* A new thread if the two are equal. A process that was there before the recording has no parent:
- * 0. */
+/* A new thread if the two are equal. The parent is 0 for a process older than the recording. */
 int sym_machine_fork(struct sym_machine *machine, uint32_t parent_pid, uint32_t pid,
 		     struct error *error);
 void sym_machine_exec(struct sym_machine *machine, uint32_t pid);
 void sym_machine_exit_thread(struct sym_machine *machine, uint32_t pid);
 
-/* For the mappings of @path that brought no id of their own. At any time before names are sought.
- */
+/* For the mappings of @path that brought no id. At any time before names are sought. */
 int sym_machine_set_build_id(struct sym_machine *machine, const char *path,
 			     const struct sym_build_id *build_id, struct error *error);
 

@@ -136,6 +136,8 @@ static struct loaded_object *get_loaded(struct sym_resolver *resolver,
 {
 	struct loaded_object *loaded;
 
+	if (object->identified && !object->ambiguous)
+		object = object->identified;
 	HASH_FIND_PTR(resolver->objects, &object, loaded);
 	if (loaded)
 		return loaded;

@@ -19,8 +19,7 @@ struct sym_function {
 
 struct sym_resolver;
 
-/* Fails if an option names something unreadable. @machine and the options' strings must outlive it.
- */
+/* Fails if an option names something unreadable. It borrows @machine and the options' strings. */
 int sym_resolver_new(const struct sym_options *options, const struct sym_machine *machine,
 		     struct sym_resolver **resolver, struct error *error);
 void sym_resolver_free(struct sym_resolver *resolver);
