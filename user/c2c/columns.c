@@ -199,7 +199,8 @@ static const struct dimension dimensions[] = {
 };
 
 static const struct view_exclusion exclusions[] = {
-	{ "latency,count,switch,delay,avg,p50,p90,p99,p999,max,max_start,max_end,runtime,preemptions,migrations,waiting",
+	{ "latency,count,switch,delay,avg,p50,p90,p99,p999,max,max_start,max_end,runtime,"
+	  "preemptions,migrations,waiting,waited",
 	  "belongs to the latency report, not to c2c; see --list-fields" },
 	{ 0 },
 };

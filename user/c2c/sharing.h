@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* How functions share one line: which bytes each reads and writes, and whether they are the same.
- */
+/* How functions share one line: the bytes that each reads and writes, and whether they meet. */
 #ifndef BPFSCHED_C2C_SHARING_H
 #define BPFSCHED_C2C_SHARING_H
 

@@ -72,8 +72,8 @@ struct dimension {
 	json_t *(*json)(const void *row);
 	/* For rows of several kinds. Where false, the cell is blank and JSON leaves the key out. */
 	bool (*applies)(const void *row);
-	size_t narrowest; /* of text: the cells that it keeps in a narrow table, if more than usual
-			   */
+	/* Of text: the cells that it keeps in a narrow table, if more than usual. */
+	size_t narrowest;
 };
 
 /* Getters for a member of the row, whose offsetof() is the argument. */

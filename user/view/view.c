@@ -97,6 +97,10 @@ static int refuse_unknown(const struct view_spec *spec, const char *noun, struct
 
 static const char *why_foreign(const struct view_spec *spec, struct name name)
 {
+	const size_t unit = strlen("_ns");
+
+	if (name.length > unit && !strncasecmp(name.text + name.length - unit, "_ns", unit))
+		name.length -= unit;
 	for (const struct view_exclusion *rule = spec->exclusions; rule && rule->names; rule++)
 		if (list_has(rule->names, name))
 			return rule->reason;
