@@ -99,11 +99,14 @@ assert_same_as_perf() {
 	grep -q ' 0x' ours || fail "there is no line to compare" || return
 	perf_function_view "$(wc -l <ours)" "$@" >shown || return
 	parse_function_view <shown >theirs
-	diff -u <(sort theirs) <(sort ours) || return
-	diff -u <(order_of theirs) <(order_of ours)
+	diff -u <(cut -d ' ' -f 1-4 theirs | sort) <(cut -d ' ' -f 1-4 ours | sort) || return
+	diff -u <(order_of theirs) <(order_of ours) || return
+	# perf rebuilds each sum of cycles from a mean, which can move the last digit.
+	paste -d ' ' <(grep % theirs) <(grep % ours) |
+		awk '$1 != $6 || ($5 - $10) ^ 2 > 0.011 ^ 2 { print; differs = 1 } END { exit differs }'
 }
 
-# The figures of each row's children, in the order shown.
+# The stores of each row's children, in the order shown.
 order_of() {
-	awk '{ print ($2 == "-" ? "-" : $3 == "-" ? $1 : $1 "/" $2), $4, $5 }' "$1" | sort -s -k 1,1
+	awk '{ print ($2 == "-" ? "-" : $3 == "-" ? $1 : $1 "/" $2), $4 }' "$1" | sort -s -k 1,1
 }

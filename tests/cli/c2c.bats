@@ -6,7 +6,8 @@ load c2c
 
 setup_file() {
 	cc -no-pie -fno-toplevel-reorder -xc - -o "$BATS_FILE_TMPDIR/app" -Wl,--section-start=.hot=0x800000 <<-'END'
-		__attribute__((section(".hot"))) long head, tail, gap[6], slots[56];
+		__attribute__((section(".hot"))) long head, tail;
+		__attribute__((section(".hot"), aligned(64))) long slots[56];
 		void get(void) {} void peek(void) {} void put(void) {} void bump(void) {}
 		int main(void) { return 0; }
 	END

@@ -46,10 +46,10 @@ need_function_view() {
 	assert_same_as_perf
 }
 
-@test "totals match perf 6.1's, for a pipe stream as for a file" {
-	need_perf 6.1
+@test "totals match perf's, for a pipe stream as for a file" {
+	need_perf new
 	make_sample 6 --mixed 3000
-	perf_run 6.1 c2c report --stats >stats
+	perf_run new c2c report --stats >stats
 	make_sample 6 --mixed 3000 --pipe
 	c2c -j -i - < <(cat perf.data)
 	for pair in "loads=Load Operations" "stores=Store Operations" "lcl_hitm=Load Local HITM" \

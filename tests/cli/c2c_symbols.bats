@@ -8,10 +8,10 @@ BASE=0x555500000000
 KERNEL=0xffffffff81000000
 
 # build FILE PREFIX [FLAG...]: has the local functions PREFIX_get and PREFIX_put, the variables
-# PREFIX_data and PREFIX_bss, and the global function PREFIX_api.
+# PREFIX_data and PREFIX_bss, and the global function PREFIX_api. Each PREFIX has its own build id.
 build() {
 	cc -xc - -o "$1" "${@:3}" <<-END
-		_Alignas(64) static long $2_data[8] = { 1 }, $2_bss[2048];
+		_Alignas(64) static long $2_data[8] = { $(cksum <<<"$2" | cut -d " " -f 1) }, $2_bss[2048];
 		static long $2_get(void) { return $2_data[0] + $2_bss[0]; }
 		static void $2_put(void) { $2_data[1] = $2_bss[1] = 1; }
 		long $2_api(void) { $2_put(); return $2_get(); }
@@ -375,8 +375,21 @@ record_kernel() {
 	assert_warned "from another boot"
 }
 
-@test "the running kernel does not name the code of another" {
+@test "the running kernel names its own code, but not that of another build" {
 	need_root
+	need_perf 6.1
+	text=0x$(awk '$3 == "_text" { print $1 }' /proc/kallsyms)
+	schedule=0x$(awk '$3 == "schedule" { print $1 }' /proc/kallsyms)
+	((text)) || skip "this kernel hides its addresses"
+	make_sample - <<-END
+		kernel $text id=$(perf_run 6.1 buildid-list -k)
+		process 10
+		hitm 10 $schedule+4 0x9000
+		store 10 $schedule+8 0x9000
+	END
+	assert_rows reader,writer --kallsyms /proc/kallsyms <<<schedule,schedule
+	assert_quiet
+
 	record_kernel $KERNEL id=0123456789abcdef0123456789abcdef01234567
 	c2c -j --kallsyms /proc/kallsyms
 	assert_json '.rows | length == 2 and all(.symbol | startswith("0x"))'

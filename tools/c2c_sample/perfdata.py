@@ -6,8 +6,9 @@ from dataclasses import dataclass
 KERNEL, USER = 1, 2
 EVENT_ID = 100
 SAMPLES_PER_ROUND = 4096
-# IDENTIFIER, IP, TID, TIME, ADDR, CPU, PERIOD and DATA_SRC.
-SAMPLE_TYPE = 1 << 16 | 1 | 2 | 4 | 8 | 128 | 256 | 1 << 15
+IDENTIFIER = 1 << 16
+# With IP, TID, TIME, ADDR, CPU, PERIOD and DATA_SRC.
+SAMPLE_TYPE = IDENTIFIER | 1 | 2 | 4 | 8 | 128 | 256 | 1 << 15
 WEIGHT, WEIGHT_STRUCT = 1 << 14, 1 << 24
 
 

@@ -43,10 +43,11 @@ def simple(machine: Machine, folder: Path, rng: random.Random) -> None:
         machine.access(PID, i % 2, *access)
 
 
-def mixed(machine: Machine, folder: Path, rng: random.Random, sample_count: int) -> None:
+def mixed(machine: Machine, folder: Path, rng: random.Random, sample_count: int,
+          stray_fraction: float) -> None:
     """Two processes with threads, a PIE, a library, a heap, shared memory and every data source.
 
-    A tenth of the samples stray over many lines, so that some lines fall below perf's threshold.
+    Some samples stray over many lines, so that some lines fall below perf's threshold.
     """
     library_functions = ["ring_put", "ring_get", "ring_size", "ring_wait"]
     build(folder / "app", FUNCTIONS, "lines", "-pie", "-fPIE")
@@ -79,6 +80,6 @@ def mixed(machine: Machine, folder: Path, rng: random.Random, sample_count: int)
     frequencies = [rng.random() ** 3 for _ in habits]
 
     for tid, ip, address, source in rng.choices(habits, frequencies, k=sample_count):
-        if rng.random() < 0.1:
+        if rng.random() < stray_fraction:
             address = heap + 8 * rng.randrange(min(sample_count * 4, heap_bytes) // 8)
         machine.access(tid, tid % 2, ip, address, source, rng.randrange(30, 400))
