@@ -337,5 +337,7 @@ int report_outputs_finish(struct report_outputs *outputs, int stop_fd, struct er
 				    " records were dropped because the reader was too slow",
 				    dropped);
 	}
+	if (!status)
+		print_finish(&outputs->printer);
 	return status;
 }

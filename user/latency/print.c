@@ -129,7 +129,7 @@ static int print_table(const struct printer *printer, const struct snapshot *sna
 	return 0;
 }
 
-static int print_text(const struct printer *printer, const struct snapshot *snapshot,
+static int print_text(struct printer *printer, const struct snapshot *snapshot,
 		      const struct view_rows *rows, struct error *error)
 {
 	const struct output *output = &printer->output;
@@ -145,8 +145,11 @@ static int print_text(const struct printer *printer, const struct snapshot *snap
 		err = print_table(printer, snapshot, rows, error);
 	if (err)
 		return err;
-	/* An explanation ends with its self-check, which counts what was dropped. */
-	print_health(printer->explains ? NULL : output, &snapshot->health);
+	/* An explanation ends with its self-check, which has the counts but not the remedies. */
+	if (!printer->explains)
+		print_health(output, &snapshot->health);
+	else if (health_dropped(&snapshot->health))
+		health_add(&printer->unexplained, &snapshot->health);
 	return output_flush(output->file, error);
 }
 
@@ -168,8 +171,7 @@ int print_snapshot(struct printer *printer, const struct snapshot *snapshot, str
 		err = print_json_snapshot(printer, snapshot, &rows, error);
 	} else if (view.format == VIEW_CSV) {
 		err = print_csv(printer, snapshot, &rows, error);
-		if (!err)
-			print_health(NULL, &snapshot->health);
+		health_add(&printer->unexplained, &snapshot->health);
 	} else {
 		err = print_text(printer, snapshot, &rows, error);
 	}
@@ -189,4 +191,9 @@ int print_slow_wait(struct printer *printer, const struct slow_wait *wait, struc
 	else
 		printer->has_printed = true;
 	return explain_slow_wait(file, wait) ? error_no_memory(error) : output_flush(file, error);
+}
+
+void print_finish(const struct printer *printer)
+{
+	print_health(NULL, &printer->unexplained);
 }

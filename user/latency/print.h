@@ -21,11 +21,15 @@ struct printer {
 
 	/* Private. */
 	bool has_printed;
+	struct health unexplained;
 };
 
 /* These flush, and return what output_flush() does. */
 int print_snapshot(struct printer *printer, const struct snapshot *snapshot, struct error *error);
 /* A CSV file has no place for it, so there it goes to stderr. */
 int print_slow_wait(struct printer *printer, const struct slow_wait *wait, struct error *error);
+
+/* Warns on stderr of the losses that no footer has explained. */
+void print_finish(const struct printer *printer);
 
 #endif

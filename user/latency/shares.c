@@ -9,8 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The rest of a cause's culprits share one more line. */
+/* The rest of a cause's culprits share one more line, as do those with a smaller part. */
 #define NAMED_PER_CAUSE 5
+#define SMALLEST_PERCENT 1
 
 /* The culprits that share a line. */
 struct party {
@@ -178,6 +179,9 @@ static void add_cause(struct shares *shares, const struct row *row, enum cause c
 	size_t count = gather_parties(&row->culprits, cause, parties);
 	uint64_t left_ns = row_cause_ns(row, cause);
 
+	while (count > 1 &&
+	       parties[count - 1].time_ns < row_waited_ns(row) / 100 * SMALLEST_PERCENT)
+		count--;
 	for (size_t i = 0; i < count && i < NAMED_PER_CAUSE && left_ns; i++) {
 		struct share *share = add_share(shares, cause, MIN(parties[i].time_ns, left_ns));
 

@@ -268,10 +268,7 @@ static int merge_level(struct snapshot *into, const struct snapshot *from)
 	into->has_causes = from->has_causes;
 	into->has_cgroups = from->has_cgroups;
 	into->cpu_count = from->cpu_count;
-	into->health.dropped_waits += from->health.dropped_waits;
-	into->health.dropped_events += from->health.dropped_events;
-	into->health.gaps += from->health.gaps;
-	into->health.unseen_wakeups += from->health.unseen_wakeups;
+	health_add(&into->health, &from->health);
 
 	for (size_t i = 0; i < into->row_count; i++)
 		close_open_waits(&into->rows[i]);

@@ -33,6 +33,14 @@ static inline uint64_t health_dropped(const struct health *health)
 	return health->dropped_waits + health->dropped_events;
 }
 
+static inline void health_add(struct health *into, const struct health *from)
+{
+	into->dropped_waits += from->dropped_waits;
+	into->dropped_events += from->dropped_events;
+	into->gaps += from->gaps;
+	into->unseen_wakeups += from->unseen_wakeups;
+}
+
 /* Past this many rows, new ones fold into the overflow row. */
 #define SNAPSHOT_MAX_ROWS 262144
 

@@ -244,14 +244,26 @@ static void describe_agreement(char *text, size_t size, const struct row *row)
 			 units_time(kernel_ns).text, units_time(ours_ns).text);
 }
 
+static void describe_health(char *text, size_t size, const struct health *health)
+{
+	uint64_t gaps = health->gaps + health->unseen_wakeups;
+	int length;
+
+	if (health_dropped(health))
+		length = snprintf(text, size, "%" PRIu64 " dropped", health_dropped(health));
+	else
+		length = snprintf(text, size, "nothing dropped");
+	if (gaps)
+		snprintf(text + length, size - length, ", %" PRIu64 " gap%s", gaps,
+			 gaps == 1 ? "" : "s");
+}
+
 char *verdict_self_check(const struct snapshot *snapshot, const struct row *row)
 {
-	uint64_t dropped = health_dropped(&snapshot->health);
-	char waits[128], agreement[160];
+	char waits[128], agreement[160], health[80];
 
 	describe_waits(waits, sizeof(waits), row);
 	describe_agreement(agreement, sizeof(agreement), row);
-	if (dropped)
-		return text_format_new("%s. %s; %" PRIu64 " dropped.", waits, agreement, dropped);
-	return text_format_new("%s. %s; nothing dropped.", waits, agreement);
+	describe_health(health, sizeof(health), &snapshot->health);
+	return text_format_new("%s. %s; %s.", waits, agreement, health);
 }
