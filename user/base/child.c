@@ -21,8 +21,8 @@ struct child {
 	int status;
 };
 
-__attribute__((noreturn)) static void run_when_told(char *const *command, bool stdout_to_stderr,
-						    int control_fd)
+__attribute__((noreturn)) static void
+run_when_told(char *const *command, const struct child_streams *streams, int control_fd)
 {
 	sigset_t none;
 	int cause;
@@ -35,15 +35,15 @@ __attribute__((noreturn)) static void run_when_told(char *const *command, bool s
 	signal(SIGXFSZ, SIG_DFL);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
-	if (stdout_to_stderr)
-		dup2(STDERR_FILENO, STDOUT_FILENO);
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		dup2(streams->fds[fd], fd);
 	execvp(command[0], command);
 	cause = errno;
 	send(control_fd, &cause, sizeof(cause), MSG_NOSIGNAL);
 	_exit(EXIT_FAILURE);
 }
 
-static int spawn(struct child *child, char *const *command, bool stdout_to_stderr)
+static int spawn(struct child *child, char *const *command, const struct child_streams *streams)
 {
 	int control[2];
 	pid_t pid;
@@ -56,7 +56,7 @@ static int spawn(struct child *child, char *const *command, bool stdout_to_stder
 	pid = fork();
 	if (pid == 0) {
 		close(control[0]);
-		run_when_told(command, stdout_to_stderr, control[1]);
+		run_when_told(command, streams, control[1]);
 	}
 	err = pid < 0 ? -errno : 0;
 	close(control[1]);
@@ -71,13 +71,23 @@ static int spawn(struct child *child, char *const *command, bool stdout_to_stder
 int child_new(char *const *command, bool stdout_to_stderr, struct child **child,
 	      struct error *error)
 {
+	const struct child_streams streams = {
+		{ STDIN_FILENO, stdout_to_stderr ? STDERR_FILENO : STDOUT_FILENO, STDERR_FILENO },
+	};
+
+	return child_new_with_streams(command, &streams, child, error);
+}
+
+int child_new_with_streams(char *const *command, const struct child_streams *streams,
+			   struct child **child, struct error *error)
+{
 	struct child *made = malloc(sizeof(*made));
 	int err;
 
 	if (!made)
 		return error_no_memory(error);
 	*made = (struct child){ .program = command[0], .exit_fd = -1, .control_fd = -1 };
-	err = spawn(made, command, stdout_to_stderr);
+	err = spawn(made, command, streams);
 	if (err) {
 		child_free(made);
 		return error_set(error, err, "cannot start '%s': %s", command[0], strerror(-err));

@@ -11,9 +11,16 @@
 
 struct child;
 
+/* Our descriptors that become its stdin, stdout and stderr. */
+struct child_streams {
+	int fds[3];
+};
+
 /* Forks a process that waits for child_start(). It exits without running if we die first. */
 int child_new(char *const *command, bool stdout_to_stderr, struct child **child,
 	      struct error *error);
+int child_new_with_streams(char *const *command, const struct child_streams *streams,
+			   struct child **child, struct error *error);
 /* Lets it exec, and fails if that did. */
 int child_start(struct child *child, struct error *error);
 

@@ -16,15 +16,6 @@
 #define MOST_THREADS 4194304
 #define SHORTEST_INTERVAL_NS NS_PER_MS
 
-enum {
-	OPTION_BY = 0x300,
-	OPTION_HIST_MODE,
-	OPTION_SLOWER_THAN,
-	OPTION_MAX_THREADS,
-	OPTION_TIME,
-	OPTION_HTML,
-};
-
 const struct argp_option report_option_table[] = {
 	{ "max-threads", OPTION_MAX_THREADS, "N", 0, "Make room for this many threads at once", 1 },
 	{ NULL, 0, NULL, 0, "When:", 2 },

@@ -8,6 +8,16 @@
 #include "latency/bins.h"
 #include "latency/snapshot.h"
 
+/* The keys of the long options, for a command that offers only some of them. */
+enum {
+	OPTION_BY = 0x300,
+	OPTION_HIST_MODE,
+	OPTION_SLOWER_THAN,
+	OPTION_MAX_THREADS,
+	OPTION_TIME,
+	OPTION_HTML,
+};
+
 struct report_options {
 	const char *name; /* of the command */
 	bool show_causes;

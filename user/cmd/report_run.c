@@ -211,14 +211,16 @@ static int run_job(struct job *job)
 
 int report_run(const struct argp *argp, int argc, char **argv, struct report_options *options)
 {
+	options->argv = argv;
+	return command_parse(argp, argc, argv, options) ?: report_run_parsed(options);
+}
+
+int report_run_parsed(struct report_options *options)
+{
 	struct job job = { .options = options };
 	struct columns columns;
 	int status;
 
-	options->argv = argv;
-	status = command_parse(argp, argc, argv, options);
-	if (status)
-		return status;
 	if (report_options_explain(options) && !options->view.request.has_top) {
 		options->view.request.has_top = true;
 		options->view.request.top = EXPLAINED_ROWS;

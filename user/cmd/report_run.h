@@ -7,5 +7,6 @@
 
 /* @argp is made of the parts in report_options.h. Returns the command's status. */
 int report_run(const struct argp *argp, int argc, char **argv, struct report_options *options);
+int report_run_parsed(struct report_options *options);
 
 #endif

@@ -196,13 +196,12 @@ static json_t *json_columns(const struct view *view)
 
 	for (size_t i = 0; i < view->columns.count; i++) {
 		const struct dimension *column = view->columns.items[i];
-		bool ascends = dimension_is_text(column) || column->type == DIMENSION_ID ||
-			       column->type == DIMENSION_TIMESTAMP;
 
-		array = append(array, json_pack("{ss ss sb sb sb}", "header", column->header,
-						"help", column->help, "is_text",
-						dimension_is_text(column), "ascends", ascends,
-						"sorted", column == view->sort_keys.items[0]));
+		array = append(array,
+			       json_pack("{ss ss sb sb sb}", "header", column->header, "help",
+					 column->help, "is_text", dimension_is_text(column),
+					 "ascends", dimension_ascends(column), "sorted",
+					 column == view->sort_keys.items[0]));
 	}
 	return array;
 }

@@ -17,6 +17,7 @@
 #pragma weak live_service
 #pragma weak live_take
 #pragma weak live_stop
+#pragma weak live_cost
 
 /* How often to look whether the tasks of -p and -t still live. */
 #define EXIT_CHECK_NS (200 * NS_PER_MS)
@@ -55,7 +56,10 @@ static int start(struct live_run *run, struct error *error)
 
 	if (!err && !live_open)
 		err = error_set(error, -ENOSYS, "this build has no collector");
-	if (!err && target->command)
+	if (!err && target->command && options->command_streams)
+		err = child_new_with_streams(target->command, options->command_streams, &run->child,
+					     error);
+	else if (!err && target->command)
 		err = child_new(target->command, options->command_stdout_to_stderr, &run->child,
 				error);
 	if (err)
@@ -70,7 +74,7 @@ static int start(struct live_run *run, struct error *error)
 
 	run->start_ns = clock_now_ns();
 	run->deadline_ns = options->duration_ns ? run->start_ns + options->duration_ns : UINT64_MAX;
-	run->progress = progress_start(run->child != NULL);
+	run->progress = progress_start(run->child || options->is_quiet);
 	if (log_is_verbose())
 		fputs("attached\n", stderr);
 	return run->child ? child_start(run->child, error) : 0;
@@ -92,6 +96,11 @@ int live_run_start(const struct live_run_options *options, struct live_run **res
 	}
 	*result = run;
 	return 0;
+}
+
+struct live_cost live_run_cost(const struct live_run *run)
+{
+	return live_cost(run->live);
 }
 
 int live_run_free(struct live_run *run)
@@ -170,6 +179,8 @@ static int deliver_snapshot(struct live_run *run, struct error *error)
 	if (err)
 		return err;
 	progress_clear(&run->progress);
+	if (run->options.adopt)
+		return run->options.adopt(run->options.sink.context, snapshot, error);
 	err = run->options.sink.snapshot(run->options.sink.context, snapshot, error);
 	snapshot_free(snapshot);
 	return err;

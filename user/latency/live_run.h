@@ -3,6 +3,7 @@
 #ifndef BPFSCHED_LATENCY_LIVE_RUN_H
 #define BPFSCHED_LATENCY_LIVE_RUN_H
 
+#include "base/child.h"
 #include "latency/live.h"
 
 #include <poll.h>
@@ -20,9 +21,13 @@ struct live_run_outputs {
 struct live_run_options {
 	struct live_options live; /* its command_pid and slow_wait are filled in */
 	struct snapshot_sink sink;
+	/* Optional: in place of the sink's snapshot(), for a caller that keeps it and frees it. */
+	int (*adopt)(void *context, struct snapshot *snapshot, struct error *error);
 	struct live_run_outputs outputs;
 	uint64_t duration_ns; /* 0 for no limit */
 	bool command_stdout_to_stderr;
+	const struct child_streams *command_streams; /* optional: in place of that */
+	bool is_quiet;				     /* no progress line */
 	int stop_fd;
 };
 
@@ -33,6 +38,7 @@ int live_run_start(const struct live_run_options *options, struct live_run **run
 		   struct error *error);
 /* Delivers to the sink until the end. A reader that has left ends it too, with -EPIPE. */
 int live_run_to_end(struct live_run *run, struct error *error);
+struct live_cost live_run_cost(const struct live_run *run);
 /* Accepts NULL. Ends the command if it still runs, and returns what child_finish() does, or 0. */
 int live_run_free(struct live_run *run);
 

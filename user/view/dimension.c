@@ -110,6 +110,12 @@ static int compare_values(enum dimension_type type, struct value a, struct value
 	}
 }
 
+bool dimension_ascends(const struct dimension *dimension)
+{
+	return dimension_is_text(dimension) || dimension->type == DIMENSION_ID ||
+	       dimension->type == DIMENSION_TIMESTAMP;
+}
+
 int dimension_compare(const struct dimension *dimension, const void *a, const void *b)
 {
 	if (dimension->compare)

@@ -90,6 +90,7 @@ struct value dimension_value(const struct dimension *dimension, const void *row)
 
 /* Negative if row @a comes first: figures largest first; text, ids and timestamps ascending. */
 int dimension_compare(const struct dimension *dimension, const void *a, const void *b);
+bool dimension_ascends(const struct dimension *dimension);
 
 /* The whole text of a table cell, as printable UTF-8. The caller frees it; NULL without memory. */
 char *dimension_cell(const struct dimension *dimension, const void *row);
