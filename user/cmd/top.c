@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "top/top.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/stop.h"
+#include "base/units.h"
+#include "cmd/command.h"
+#include "cmd/report_run.h"
+#include "top/board.h"
+#include "top/terminal.h"
+
+#include <unistd.h>
+
+#define DEFAULT_INTERVAL_NS NS_PER_S
+#define DEFAULT_SLOWER_THAN_NS (5 * NS_PER_MS)
+
+struct options {
+	struct report_options
+		report; /* first, because report_parse_option() takes the whole for it */
+	bool is_plain;
+};
+
+static const struct argp_option option_table[] = {
+	{ "max-threads", OPTION_MAX_THREADS, "N", 0, "Make room for this many threads at once", 1 },
+	{ NULL, 0, NULL, 0, "When:", 2 },
+	{ "duration", 'd', "TIME", 0, "Stop after this long, such as 60 (seconds) or 5m" },
+	{ "interval", 'I', "TIME", 0, "Refresh this often, such as 500 (ms) or 2s (default: 1s)" },
+	{ "by", OPTION_BY, "process|thread|comm|cgroup|cpu", 0,
+	  "What a row is at first (default: process)", 5 },
+	{ "slower-than", OPTION_SLOWER_THAN, "TIME", 0,
+	  "An opened row lists its waits above TIME (default: 5ms)" },
+	{ "batch", 'b', NULL, 0, "Print plain intervals, even on a terminal" },
+	{ 0 },
+};
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct options *options = state->input;
+
+	if (key != 'b')
+		return report_parse_option(key, arg, state);
+	options->is_plain = true;
+	return 0;
+}
+
+static const struct argp top_argp = {
+	.options = option_table,
+	.parser = parse_option,
+	.args_doc = "[-- CMD..]",
+	.children = report_children,
+	.doc = "Watch who waits for a CPU, and why, on the full screen.\v"
+	       "Without a terminal, or with -b, -j, --csv or --top, it prints each interval as "
+	       "`bpfsched why -I` does with -F. What CMD prints follows once the screen has closed.\n\n"
+	       "Keys:\n"
+	       "  Enter  open a row: causes, culprits, histogram and slow waits\n"
+	       "  g      group by cgroup, process, thread or CPU\n"
+	       "  < >    sort by another column\n"
+	       "  /      filter\n"
+	       "  p      pause\n"
+	       "  a      add up the intervals\n"
+	       "  ?      help\n"
+	       "  q      quit\n\n"
+	       "Examples:\n"
+	       "  bpfsched top\n"
+	       "  bpfsched top --by cgroup\n"
+	       "  bpfsched top -p 1234 --by thread",
+};
+
+static bool wants_screen(const struct options *options)
+{
+	const struct view_options *view = &options->report.view;
+
+	return !options->is_plain && view->request.format == VIEW_TABLE && !view->request.has_top &&
+	       !view->list_fields && terminal_is_present();
+}
+
+static int print_intervals(struct report_options *options)
+{
+	struct view_request *request = &options->view.request;
+
+	/* Naming a column turns the explanation of `why` into its table. */
+	if (request->format == VIEW_TABLE && !request->fields)
+		request->fields = "+verdict";
+	return report_run_parsed(options);
+}
+
+static int check_view(const struct report_options *options)
+{
+	struct columns columns;
+	struct view *view;
+	int status;
+
+	board_columns(&columns, options->by);
+	status = view_options_open(&options->view, &columns.spec, &view);
+	view_free(view);
+	return status;
+}
+
+static int show_screen(const struct report_options *report)
+{
+	struct top_outcome outcome = {};
+	struct error error;
+	const struct top_options options = {
+		.target = &report->target,
+		.by = report->by,
+		.request = report->view.request,
+		.interval_ns = report->interval_ns,
+		.duration_ns = report->duration_ns,
+		.slower_than_ns = report->slower_than_ns ?: DEFAULT_SLOWER_THAN_NS,
+		.max_threads = report->max_threads,
+		.stop_fd = stop_open(&error),
+	};
+	int err;
+
+	if (options.stop_fd < 0)
+		return command_fail(&error);
+	err = top_run(&options, &outcome, &error);
+	/* A command that shared our Ctrl-C has not failed. */
+	if (stop_requested(options.stop_fd))
+		outcome.command_status = STATUS_DONE;
+	close(options.stop_fd);
+
+	if (outcome.lost_output_bytes)
+		log_warning("the command's first %s of output were not kept; -b shows it all",
+			    units_size(outcome.lost_output_bytes).text);
+	if (err)
+		return command_fail(&error);
+	if (target_has_exited(options.target))
+		log_info("the target has exited");
+	return outcome.command_status;
+}
+
+static int run(int argc, char **argv)
+{
+	struct options options = {
+		.report = { .name = "why",
+			    .show_causes = true,
+			    .argv = argv,
+			    .interval_ns = DEFAULT_INTERVAL_NS },
+	};
+	int status = command_parse(&top_argp, argc, argv, &options);
+
+	if (status)
+		return status;
+	if (!wants_screen(&options))
+		return print_intervals(&options.report);
+	return check_view(&options.report) ?: show_screen(&options.report);
+}
+
+const struct command top_command = {
+	.name = "top",
+	.summary = "Full-screen live view",
+	.argp = &top_argp,
+	.run = run,
+};
