@@ -18,7 +18,6 @@ enum capture_task_flag {
 	CAPTURE_IN_TARGET = 1,
 	CAPTURE_KERNEL = 2,
 	CAPTURE_ANONYMOUS = 4, /* outside the pod: it has no name and no ids */
-	CAPTURE_WAKER = 8,     /* whether it is in the target was not asked */
 };
 
 struct capture_task {
@@ -42,8 +41,8 @@ struct capture_event {
 		struct {
 			uint64_t runtime_ns; /* of `current`; 0 if its start was not seen */
 			uint64_t waited_ns;  /* of `task`, if the wait is one of the target's */
-			uint32_t state;	     /* as prev_state has it */
-			uint32_t has_exited;
+			uint32_t state; /* the kernel's own bits for `current`; 0 if it can run */
+			uint32_t was_preempted;
 		} change;
 		struct {
 			uint32_t to_cpu;
@@ -64,9 +63,12 @@ struct capture_cpu {
 	uint64_t held_waking_ns; /* of a waking that -C left out, until its task's CPU is chosen */
 	int32_t running_tid;
 	uint32_t event_count;
-	uint64_t padding[4]; /* to a cache line */
+	int32_t described_tid; /* whom `described` is of; 0 for the idle task, as both begin */
+	uint32_t padding;
+	struct capture_task described;
+	uint64_t to_cache_line[6];
 };
 
-_Static_assert(sizeof(struct capture_cpu) == 64, "the layout is shared with BPF");
+_Static_assert(sizeof(struct capture_cpu) == 128, "the layout is shared with BPF");
 
 #endif

@@ -11,6 +11,15 @@
 /* The exits of tasks outside the target go unseen. Past this many, all are named anew. */
 #define MAX_KNOWN_TASKS 262144
 
+/* The kernel's task states, and what prev_state makes of those that have no letter. */
+#define KERNEL_REPORTED 0x7f
+#define KERNEL_DEAD 0x80
+#define KERNEL_WAKING 0x200
+#define KERNEL_IDLE 0x402
+#define REPORTED_SLEEPING 0x1
+#define REPORTED_BLOCKED 0x2
+#define REPORTED_IDLE 0x80
+
 enum tracepoint {
 	SWITCH,
 	WAKING,
@@ -222,7 +231,7 @@ static int introduce_family(struct encoder *encoder, const struct capture_task *
 static bool target_has_changed(const struct encoder *encoder, const struct known_task *known,
 			       const struct capture_task *task)
 {
-	return encoder->has_some_tasks && !(task->flags & CAPTURE_WAKER) &&
+	return encoder->has_some_tasks &&
 	       known->is_in_target != !!(task->flags & CAPTURE_IN_TARGET);
 }
 
@@ -298,13 +307,28 @@ static int put_runtime(struct encoder *encoder, const struct capture_event *even
 	return put_sample(encoder, RUNTIME, fields.runtime, &fields, error);
 }
 
+/* One bit, for one letter, as the kernel's tracepoint has it. */
+static int64_t reported_state(const struct capture_event *event)
+{
+	uint32_t state = event->change.state;
+	uint32_t letters = state & KERNEL_REPORTED;
+
+	if (!state)
+		return event->change.was_preempted ? PERF_STATE_PREEMPTED : 0;
+	if ((state & KERNEL_IDLE) == KERNEL_IDLE)
+		return REPORTED_IDLE;
+	if (letters)
+		return 1U << (31 - __builtin_clz(letters));
+	return state & KERNEL_WAKING ? REPORTED_SLEEPING : REPORTED_BLOCKED;
+}
+
 static int put_switch(struct encoder *encoder, const struct capture_event *event, int32_t next_tid,
 		      struct error *error)
 {
 	struct perf_sched_switch fields = {
 		.prev_pid = encoder->origin.tid,
 		.prev_prio = event->current.prio,
-		.prev_state = event->change.state,
+		.prev_state = reported_state(event),
 		.next_pid = next_tid,
 		.next_prio = event->task.prio,
 	};
@@ -313,7 +337,7 @@ static int put_switch(struct encoder *encoder, const struct capture_event *event
 	copy_name(fields.prev_comm, &event->current);
 	copy_name(fields.next_comm, &event->task);
 	err = put_runtime(encoder, event, error) ?: put_sample(encoder, SWITCH, 1, &fields, error);
-	if (err || !event->change.has_exited || !event->current.host_tid)
+	if (err || !(event->change.state & KERNEL_DEAD) || !event->current.host_tid)
 		return err;
 	forget(encoder, event->current.host_tid);
 	return perf_writer_exit(encoder->writer, &encoder->origin, encoder->origin.pid,

@@ -26,6 +26,7 @@ struct flight {
 	uint64_t oldest;
 	uint64_t end;
 	uint64_t overwritten_until_ns;
+	uint64_t saved_count;
 
 	struct capture_event
 		trigger; /* the wait whose window is still filling; its time is 0 if none */
@@ -191,9 +192,15 @@ static int save(struct flight *flight, bool is_early, struct error *error)
 		unlink(path);
 	else
 		announce(flight, &excerpt, path);
+	flight->saved_count += !err;
 	flight->trigger.time_ns = 0;
 	free(path);
 	return err;
+}
+
+uint64_t flight_saved_count(const struct flight *flight)
+{
+	return flight->saved_count;
 }
 
 int flight_advance(struct flight *flight, uint64_t now_ns, struct error *error)

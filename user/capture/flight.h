@@ -53,6 +53,8 @@ int flight_put(struct flight *flight, const struct capture_event *event, struct 
 /* No event older than @now_ns is still to come. UINT64_MAX saves what is pending. */
 int flight_advance(struct flight *flight, uint64_t now_ns, struct error *error);
 
+uint64_t flight_saved_count(const struct flight *flight);
+
 /* Writes the last window, whatever the trigger says, as a whole recording. */
 int flight_dump(struct flight *flight, const struct perf_writer_options *output,
 		struct error *error);

@@ -2,7 +2,7 @@
 /*
  * Captures scheduler events into a stream of perf data, or into a flight recorder.
  *
- *	recorder_open, perf_writer_start if there is a writer, recorder_start
+ *	recorder_open, recorder_start, perf_writer_start if there is a writer
  *	recorder_service, whenever recorder_fd is readable
  *	recorder_stop, recorder_service until recorder_is_drained, recorder_free
  */
@@ -10,12 +10,20 @@
 #define BPFSCHED_CAPTURE_RECORDER_H
 
 #include "capture/flight.h"
+#include "latency/live.h"
 
 struct recorder_options {
 	const struct target *target; /* must outlive the recorder */
 	pid_t command_pid;	     /* of the held child, when target_is_command() */
 	bool with_wakeups;	     /* sched_wakeup too */
 	uint64_t ring_bytes;	     /* for each CPU; 0 for the default */
+
+	/*
+	 * Optional: hooks that are measuring already, opened with `capture` and for the same
+	 * target. Their owner services them, and stops them before recorder_stop(). Else it loads
+	 * its own.
+	 */
+	struct live *live;
 
 	/*
 	 * One of these two. While the writer has a backlog, events stay in the kernel's rings: wait
@@ -31,10 +39,11 @@ struct recorder_options {
 
 struct recorder;
 
-/* Loads the hooks, and declares the events to the writer. */
+/* Declares the events to the writer. */
 int recorder_open(const struct recorder_options *options, struct recorder **recorder,
 		  struct error *error);
 void recorder_free(struct recorder *recorder);
+/* Loads the hooks if need be. Start the writer before the first service. */
 int recorder_start(struct recorder *recorder, struct error *error);
 
 /* Readable ten times a second, and when a ring is filling. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "cmd/profile_options.h"
 
+#include "base/macros.h"
 #include "base/units.h"
 #include "cmd/command.h"
 
@@ -39,6 +40,38 @@ static error_t finish(struct sampler_request *request)
 		       : 0;
 }
 
+/* Takes out the scheduler's events, which come from the hooks and need no tracefs. */
+static int parse_events(struct sampler_request *request, char *list, struct error *error)
+{
+	static const char *const captured[] = { "sched:*",
+						"sched:sched_switch",
+						"sched:sched_waking",
+						"sched:sched_wakeup",
+						"sched:sched_wakeup_new",
+						"sched:sched_migrate_task",
+						"sched:sched_stat_runtime" };
+	char *rest = list, *end = list;
+	bool has_others = false;
+
+	for (const char *item; (item = strsep(&rest, ","));) {
+		size_t i = 0;
+
+		while (i < ARRAY_SIZE(captured) && strcmp(item, captured[i]))
+			i++;
+		if (i < ARRAY_SIZE(captured)) {
+			request->names_sched_events = true;
+			request->names_sched_wakeup |= !strcmp(item, "sched:sched_wakeup");
+			continue;
+		}
+		if (has_others)
+			*end++ = ',';
+		has_others = true;
+		memmove(end, item, strlen(item) + 1);
+		end += strlen(end);
+	}
+	return has_others ? pmu_events_parse(&request->events, list, error) : 0;
+}
+
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct sampler_request *request = state->input;
@@ -47,7 +80,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 
 	switch (key) {
 	case 'e':
-		err = pmu_events_parse(&request->events, arg, &error);
+		err = parse_events(request, arg, &error);
 		break;
 	case 'F':
 		request->frequency_hz = SAMPLER_HIGHEST_HZ;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "latency/replay_machine.h"
 
+#include "base/clock.h"
 #include "base/macros.h"
 #include "base/units.h"
 #include "latency/attribution.h"
@@ -10,6 +11,7 @@
 
 /* A silence longer than this many intervals becomes one report. */
 #define MAX_EMPTY_INTERVALS 1000
+#define WAKING_RACE_NS NS_PER_MS
 
 static const struct holder nobody_known = { .process = HOLDER_UNKNOWN };
 
@@ -281,6 +283,17 @@ static uint64_t within_snapshot_ns(const struct replay_machine *machine, uint64_
 	return MIN(time_ns, machine->now_ns - machine->start_ns);
 }
 
+/*
+ * sched_waking can come just before the switch that it undoes; sched_wakeup cannot. If no other
+ * follows, the task was woken at once, unless that other went missing as switches have.
+ */
+static bool may_be_waking(const struct replay_machine *machine, const struct wait_state *wait)
+{
+	if (!wait_has_wakeup(wait) || machine->has_no_waking)
+		return false;
+	return !machine->gap_count || machine->now_ns - wait->waking_ns < WAKING_RACE_NS;
+}
+
 static void depart(struct replay_machine *machine, const struct replay_switch *event)
 {
 	struct replay_task *task = event->prev;
@@ -288,10 +301,9 @@ static void depart(struct replay_machine *machine, const struct replay_switch *e
 	enum departure departure = DEPARTS_ASLEEP;
 	uint64_t runtime_ns;
 
-	/* sched_waking can come before the switch that it undoes; sched_wakeup cannot. */
 	if (event->prev_is_runnable)
 		departure = DEPARTS_RUNNABLE;
-	else if (wait_has_wakeup(&task->wait) && !machine->has_no_waking && !event->prev_has_exited)
+	else if (may_be_waking(machine, &task->wait) && !event->prev_has_exited)
 		departure = DEPARTS_MAYBE_WAKING;
 	else
 		wait_spend_wakeup(&task->wait, task->wait.waking_ns);

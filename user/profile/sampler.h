@@ -31,6 +31,9 @@ struct sampler_request {
 	size_t ring_bytes;
 	/* Scheduler events share the stream, and EXIT is theirs to write, after the last switch. */
 	bool omit_exits;
+	/* -e named some of the scheduler events, which are not among `events`. */
+	bool names_sched_events;
+	bool names_sched_wakeup;
 };
 
 struct sampler;
