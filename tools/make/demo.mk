@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+
+.PHONY: demo
+demo: $(PROGRAM) $(BUILD)/tests/workload/load
+	$(QUIET)BUILD=$(BUILD) tools/demo
