@@ -62,9 +62,8 @@ static json_t *json_period(const struct period *period)
 			 json_numbers(period->causes_ns, CAUSE_COUNT, 0));
 }
 
-static json_t *json_series(const struct data_source *source, const struct row *row)
+static json_t *json_series(const struct data_source *source, const struct series *series)
 {
-	const struct series *series = timeline_find(source->timeline, source->run, row);
 	json_t *columns;
 
 	if (!series)
@@ -97,7 +96,7 @@ static json_t *json_shares(const struct row *row)
 }
 
 static json_t *json_detail(const struct data_source *source, const struct row *row,
-			   const char *name, bool charted)
+			   const char *name, const struct series *series)
 {
 	const struct snapshot *run = source->run;
 
@@ -109,7 +108,7 @@ static json_t *json_detail(const struct data_source *source, const struct row *r
 			 json_take_string(verdict_headline(run, row, name)), "advice",
 			 json_take_string(verdict_advice(run, row)), "check",
 			 json_take_string(verdict_self_check(run, row)), "shares", json_shares(row),
-			 "series", charted ? json_series(source, row) : json_null());
+			 "series", json_series(source, series));
 }
 
 static int compare_victims(const void *left, const void *right)
@@ -143,7 +142,9 @@ static json_t *json_victims(const struct data_source *source, struct victims *vi
 		char *name = columns_row_name(row, run->by);
 		bool charted =
 			victims->count < MAX_CHARTED_VICTIMS && bytes < VICTIMS_BYTES * 2 / 3;
-		json_t *detail = json_detail(source, row, name, charted);
+		json_t *detail = json_detail(
+			source, row, name,
+			charted ? timeline_find(source->timeline, row - run->rows) : NULL);
 
 		free(name);
 		bytes += page_data_bytes(detail);
@@ -264,6 +265,7 @@ json_t *data_build(const struct data_source *source)
 {
 	const struct timeline *timeline = source->timeline;
 	const struct snapshot *run = source->run;
+	const struct row total = source->subject ? snapshot_subject(run) : run->total;
 	struct victims victims = {};
 	json_t *details = json_victims(source, &victims);
 	json_t *table = json_table(source, &victims);
@@ -278,7 +280,8 @@ json_t *data_build(const struct data_source *source)
 		"health", json_health(&run->health), "causes", json_causes(), "bands_ns",
 		json_bands(), "edges_ns",
 		json_numbers(timeline->edges_ns, timeline->column_count + 1, timeline->edges_ns[0]),
-		"total", json_detail(source, &run->total, source->subject ?: "Everything", true),
+		"total",
+		json_detail(source, &total, source->subject ?: "Everything", &timeline->total),
 		"victims", details, "lead", victim_leads ? json_integer(0) : json_null(), "table",
 		table);
 }

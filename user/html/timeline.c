@@ -134,18 +134,12 @@ static size_t extend(struct timeline *timeline, uint64_t end_ns)
 	return timeline->column_count - 1;
 }
 
-static struct series *find_series(const struct timeline *timeline, size_t row)
+const struct series *timeline_find(const struct timeline *timeline, size_t row)
 {
 	for (size_t i = 0; i < timeline->row_count; i++)
 		if (timeline->rows[i]->row == row)
 			return timeline->rows[i];
 	return NULL;
-}
-
-const struct series *timeline_find(const struct timeline *timeline, const struct snapshot *run,
-				   const struct row *row)
-{
-	return row == &run->total ? &timeline->total : find_series(timeline, row - run->rows);
 }
 
 static struct series *mildest_series(const struct timeline *timeline, const struct snapshot *run)
@@ -191,7 +185,7 @@ static int follow_worst_rows(struct timeline *timeline, const struct snapshot *r
 		}
 		mildest = mildest ?: mildest_series(timeline, run);
 		if (row_waited_ns(&run->rows[row]) / 2 > row_waited_ns(&run->rows[mildest->row]) &&
-		    !find_series(timeline, row)) {
+		    !timeline_find(timeline, row)) {
 			start_series(timeline, mildest, run, row);
 			mildest = NULL;
 		}

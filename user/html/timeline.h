@@ -42,8 +42,7 @@ void timeline_free(struct timeline *timeline);
 
 /* Enters what snapshot_merge() has added to @run since the last call. Returns 0 or -ENOMEM. */
 int timeline_advance(struct timeline *timeline, const struct snapshot *run);
-/* Of one of @run's rows or its total; NULL if there is none. */
-const struct series *timeline_find(const struct timeline *timeline, const struct snapshot *run,
-				   const struct row *row);
+/* Of the row with this index; NULL if it has none. */
+const struct series *timeline_find(const struct timeline *timeline, size_t row);
 
 #endif

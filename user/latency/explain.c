@@ -119,24 +119,10 @@ static int explain_row(const struct printer *printer, const struct snapshot *sna
 	return err;
 }
 
-static const struct cgroup *common_ancestor(const struct cgroup *a, const struct cgroup *b)
-{
-	for (; a; a = a->parent)
-		for (const struct cgroup *ancestor = b; ancestor; ancestor = ancestor->parent)
-			if (ancestor == a)
-				return a;
-	return NULL;
-}
-
 static int explain_subject(const struct printer *printer, const struct snapshot *snapshot)
 {
-	struct row total = snapshot->total;
+	const struct row total = snapshot_subject(snapshot);
 
-	for (size_t i = 0; i < snapshot->row_count; i++) {
-		const struct cgroup *cgroup = snapshot->rows[i].identity.cgroup;
-
-		total.identity.cgroup = i ? common_ancestor(total.identity.cgroup, cgroup) : cgroup;
-	}
 	return explain_row(printer, snapshot, &total, printer->subject);
 }
 

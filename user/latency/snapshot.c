@@ -303,3 +303,24 @@ const struct row *snapshot_find(const struct snapshot *snapshot, const struct id
 	slot = find_slot(snapshot, &narrowed);
 	return slot ? &snapshot->rows[slot->row] : NULL;
 }
+
+static const struct cgroup *common_ancestor(const struct cgroup *a, const struct cgroup *b)
+{
+	for (; a; a = a->parent)
+		for (const struct cgroup *ancestor = b; ancestor; ancestor = ancestor->parent)
+			if (ancestor == a)
+				return a;
+	return NULL;
+}
+
+struct row snapshot_subject(const struct snapshot *snapshot)
+{
+	struct row total = snapshot->total;
+
+	for (size_t i = 0; i < snapshot->row_count; i++) {
+		const struct cgroup *cgroup = snapshot->rows[i].identity.cgroup;
+
+		total.identity.cgroup = i ? common_ancestor(total.identity.cgroup, cgroup) : cgroup;
+	}
+	return total;
+}

@@ -85,6 +85,9 @@ int snapshot_merge(struct snapshot *into, const struct snapshot *from);
 /* The row that @identity belongs to, or NULL. It may come from another snapshot. */
 const struct row *snapshot_find(const struct snapshot *snapshot, const struct identity *identity);
 
+/* The total, placed in the cgroup that holds all the rows. It borrows from @snapshot. */
+struct row snapshot_subject(const struct snapshot *snapshot);
+
 /* Where a live run or a replay delivers. A negative errno from either function ends it. */
 struct snapshot_sink {
 	int (*snapshot)(void *context, const struct snapshot *snapshot, struct error *error);
