@@ -98,7 +98,7 @@ uint64_t distribution_at_rank_ns(const struct distribution *distribution, uint64
 
 		seen += distribution->counts[i];
 		if (seen >= rank)
-			return (bucket_low_ns(bucket) + bucket_low_ns(bucket + 1)) / 2;
+			return (bucket_low_ns(bucket) + bucket_low_ns(bucket + 1) - 1) / 2;
 	}
 	return 0;
 }
