@@ -47,12 +47,6 @@ static bool wants_causes(const struct job *job)
 	return shows_causes(job) || job->options->slower_than_ns || job->options->html;
 }
 
-/* A page regroups its slices in several ways. */
-static enum grouping slice_grouping(const struct report_options *options)
-{
-	return options->html ? BY_THREAD_AND_CGROUP : options->by;
-}
-
 /* The outputs are completed even after the source failed with @err, which is then the result. */
 static int finish(struct job *job, int err)
 {
@@ -77,8 +71,7 @@ static int measure(struct job *job)
 	struct live_run_options live = {
 		.live = {
 			.target = &options->target,
-			.by = slice_grouping(options),
-			.also_by_cpu = options->html,
+			.by = options->by,
 			.causes = shape.causes,
 			.max_threads = options->max_threads,
 			.slower_than_ns = options->slower_than_ns,
@@ -172,7 +165,6 @@ static int read_recording(struct job *job)
 		.target = &options->target,
 		.by = options->by,
 		.by_is_default = !options->has_by,
-		.regroupable = options->html,
 		.causes = wants_causes(job),
 		.needs_causes = shows_causes(job),
 		.interval_ns = options->interval_ns,
