@@ -11,8 +11,8 @@
 #include <string.h>
 
 /* With the total, the origin and the page's own files, these keep it under 2 MB. */
-#define VICTIMS_BYTES 600000
-#define TABLE_BYTES 1000000
+#define VICTIMS_BYTES 500000
+#define TABLE_BYTES 1250000
 
 #define MAX_VICTIMS 300
 #define MAX_CHARTED_VICTIMS 16
