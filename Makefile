@@ -29,7 +29,7 @@ USER_LDFLAGS = -Wl,--gc-sections $(if $(STATIC),-static) $(LDFLAGS)
 USER_LIBS = $(shell $(PKG_CONFIG) --libs $(if $(STATIC),--static) $(PACKAGES)) -liberty -lm -pthread
 
 BPF_CPPFLAGS = -Ibpf -Iinclude -Ivmlinux -idirafter /usr/include/$(shell cc -print-multiarch)
-BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g -fdebug-prefix-map=$(CURDIR)=. -Wall -Wextra \
+BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu11 -ffreestanding -O2 -g -fdebug-prefix-map=$(CURDIR)=. -Wall -Wextra \
 	-Wno-unused-parameter $(if $(WERROR),-Werror)
 
 SOURCES := $(sort $(wildcard user/*/*.c))

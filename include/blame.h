@@ -120,6 +120,28 @@ static inline void blame_begin(struct blame *blame, struct holder victim, const 
 	blame->causes_ns[CAUSE_WAKE] = blame->cursor_ns - start_ns;
 }
 
+/* When the leg began that a wait from @start_ns is on. */
+static inline uint64_t route_leg_start_ns(const struct route *route, uint64_t start_ns)
+{
+	uint32_t last = route->leg_count - 1;
+
+	if (last < ROUTE_LEGS)
+		return route->legs[last % ROUTE_LEGS].end_ns;
+	return route->queued_ns > start_ns ? route->queued_ns : start_ns;
+}
+
+/*
+ * Most waits are spent in one queue behind one holder, and need no walk. For such a wait, which
+ * met no quota, this returns when it came behind @newest; until then it was waking. Otherwise 0.
+ */
+static inline uint64_t blame_shortcut_ns(const struct route *route, const struct stretch *newest,
+					 uint64_t start_ns, uint64_t end_ns)
+{
+	uint64_t queued_ns = blame_clamp(route->queued_ns, start_ns, end_ns);
+
+	return !route->leg_count && newest->start_ns <= queued_ns ? queued_ns : 0;
+}
+
 /* Starts on @leg of a wait that ends at @end_ns. Follow with blame_end_leg(), seek or no seek. */
 static inline void blame_begin_leg(struct blame *blame, const struct leg *leg, uint64_t end_ns)
 {

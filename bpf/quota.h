@@ -1,0 +1,205 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * How much of a wait a task spent throttled. Each queue sums the time that it or an ancestor was
+ * throttled for, and we take that sum before and after. Up to Linux 6.17 a whole queue is
+ * throttled, at any point of a wait. Later a task throttles itself, and so begins its wait.
+ */
+#ifndef BPFSCHED_BPF_QUOTA_H
+#define BPFSCHED_BPF_QUOTA_H
+
+#include "cgroups.h"
+
+#define QUOTA_MAX_DEPTH 16
+/* What quota_of_leg() returns when it cannot know. */
+#define QUOTA_LOST UINT64_MAX
+
+static __always_inline bool kernel_has_quotas(void)
+{
+	return bpf_core_field_exists(((struct cfs_rq *)NULL)->throttle_count);
+}
+
+static __always_inline bool kernel_throttles_tasks(void)
+{
+	return bpf_core_field_exists(((struct task_struct *)NULL)->throttled);
+}
+
+static __always_inline uint64_t throttled_sum_ns(enum access access, const struct cfs_rq *queue)
+{
+	if (bpf_core_field_exists(queue->throttled_clock_self_time))
+		return KERNEL_READ(access, queue, throttled_clock_self_time);
+	if (bpf_core_field_exists(queue->throttled_clock_pelt_time))
+		return KERNEL_READ(access, queue, throttled_clock_pelt_time);
+	return KERNEL_READ(access, queue, throttled_clock_task_time);
+}
+
+static __always_inline uint64_t throttled_since_ns(const struct cfs_rq *queue)
+{
+	if (!BPF_CORE_READ(queue, throttle_count))
+		return 0;
+	if (bpf_core_field_exists(queue->throttled_clock_self))
+		return BPF_CORE_READ(queue, throttled_clock_self);
+	if (bpf_core_field_exists(queue->throttled_clock_pelt))
+		return BPF_CORE_READ(queue, throttled_clock_pelt);
+	return BPF_CORE_READ(queue, throttled_clock_task);
+}
+
+/* The clock that those two are on. */
+static __always_inline uint64_t throttling_clock_ns(const struct cfs_rq *queue)
+{
+	const struct rq *run_queue = BPF_CORE_READ(queue, rq);
+
+	if (bpf_core_field_exists(queue->throttled_clock_self))
+		return BPF_CORE_READ(run_queue, clock);
+	if (bpf_core_field_exists(queue->throttled_clock_pelt))
+		return BPF_CORE_READ(run_queue, clock_pelt) -
+		       BPF_CORE_READ(run_queue, lost_idle_time);
+	return BPF_CORE_READ(run_queue, clock_task);
+}
+
+/* The nearest cgroup that is throttled now or, failing @must_be_throttled, ever was; or 0. */
+GLOBAL uint32_t find_limiter(uint64_t address, uint32_t must_be_throttled)
+{
+	const struct sched_entity *entity = &((const struct task_struct *)address)->se;
+
+	if (!kernel_has_quotas())
+		return 0;
+	for (int depth = 0; depth < QUOTA_MAX_DEPTH && entity; depth++) {
+		const struct cfs_rq *queue = BPF_CORE_READ(entity, cfs_rq);
+		const struct task_group *group = BPF_CORE_READ(queue, tg);
+
+		if (must_be_throttled ? BPF_CORE_READ_BITFIELD_PROBED(queue, throttled)
+				      : BPF_CORE_READ(queue, runtime_enabled) &&
+						BPF_CORE_READ(group, cfs_bandwidth.nr_throttled))
+			return cgroup_id(BPF_CORE_READ(group, css.cgroup));
+		entity = BPF_CORE_READ(entity, parent);
+	}
+	return 0;
+}
+
+/* Starts a leg in the queue at @address. */
+GLOBAL int mark_queue(uint32_t index, uint64_t address)
+{
+	const struct cfs_rq *queue = (const void *)address;
+	struct tally *tally = tally_at(index);
+	uint32_t limiter;
+
+	if (!settings.causes || !kernel_has_quotas() || !tally)
+		return 0;
+	tally->detail.quota = (struct quota_mark){
+		.queue = address,
+		.closed_ns = throttled_sum_ns(PROBED, queue),
+		.since_ns = throttled_since_ns(queue),
+		.was_throttled = BPF_CORE_READ(queue, throttle_count) != 0,
+	};
+	limiter = tally->detail.quota.was_throttled ? find_limiter(tally->task, true) : 0;
+	if (limiter)
+		tally->detail.figures.limiter = limiter;
+	return 0;
+}
+
+static __always_inline void quota_begin_wait(struct tally *tally, const struct task_struct *task,
+					     bool is_preempted)
+{
+	struct quota_mark *mark = &tally->detail.quota;
+	const struct cfs_rq *queue;
+
+	if (!kernel_has_quotas())
+		return;
+	if (kernel_throttles_tasks()) {
+		if (is_preempted && unlikely(task->throttled))
+			mark_queue(tally->index, address_of(task->se.cfs_rq));
+		return;
+	}
+	queue = task->se.cfs_rq;
+	if (unlikely(queue->throttle_count)) {
+		mark_queue(tally->index, address_of(queue));
+		return;
+	}
+	mark->queue = (uint64_t)queue;
+	mark->closed_ns = throttled_sum_ns(DIRECT, queue);
+	mark->was_throttled = false;
+}
+
+/* For sched_migrate_task, which comes before the task points to its new queue. */
+static __always_inline void quota_begin_leg(struct tally *tally, const struct task_struct *task,
+					    uint32_t cpu)
+{
+	if (!kernel_has_quotas())
+		return;
+	if (kernel_throttles_tasks()) {
+		/* A task that moves while throttled keeps its old mark, which loses the leg. */
+		if (!task->throttled)
+			tally->detail.quota.queue = 0;
+		return;
+	}
+	mark_queue(tally->index,
+		   (uint64_t)read_pointer_at(BPF_CORE_READ(task, se.cfs_rq, tg, cfs_rq), cpu));
+}
+
+/* At the end of a wait: false means that its last leg certainly met no quota. */
+static __always_inline bool quota_may_have_bitten(const struct tally *tally,
+						  const struct task_struct *task)
+{
+	const struct quota_mark *mark = &tally->detail.quota;
+
+	if (!kernel_has_quotas() || !mark->queue)
+		return false;
+	return mark->was_throttled || mark->closed_ns != throttled_sum_ns(DIRECT, task->se.cfs_rq);
+}
+
+static __always_inline uint64_t minus_or_zero(uint64_t a, uint64_t b)
+{
+	return a > b ? a - b : 0;
+}
+
+/* The throttled part of the present leg, which has lasted @leg_ns, or QUOTA_LOST. */
+GLOBAL uint64_t quota_of_leg(uint32_t index, uint64_t leg_ns)
+{
+	struct tally *tally = tally_at(index);
+	const struct quota_mark *mark;
+	const struct task_struct *task;
+	const struct cfs_rq *queue;
+	uint64_t quota_ns;
+	uint64_t clock_ns;
+	uint64_t since_ns;
+
+	if (!settings.causes || !kernel_has_quotas() || !tally)
+		return 0;
+	mark = &tally->detail.quota;
+	task = (const void *)tally->task;
+	queue = BPF_CORE_READ(task, se.cfs_rq);
+	if (!mark->queue || BPF_CORE_READ(task, prio) < MAX_RT_PRIO)
+		return 0;
+	if (mark->queue != (uint64_t)queue)
+		return mark->was_throttled ? QUOTA_LOST : 0;
+
+	quota_ns = minus_or_zero(throttled_sum_ns(PROBED, queue), mark->closed_ns);
+	since_ns = throttled_since_ns(queue);
+	if (mark->was_throttled && since_ns && !quota_ns)
+		return leg_ns;
+	clock_ns = throttling_clock_ns(queue);
+	if (since_ns)
+		quota_ns += minus_or_zero(clock_ns, since_ns);
+	/* The sum grows by the whole of a throttling, even one that began before the leg. */
+	if (mark->was_throttled && mark->since_ns)
+		quota_ns =
+			minus_or_zero(quota_ns, minus_or_zero(clock_ns - leg_ns, mark->since_ns));
+
+	if (quota_ns && !tally->detail.figures.limiter)
+		tally->detail.figures.limiter = find_limiter(tally->task, false);
+	return quota_ns < leg_ns ? quota_ns : leg_ns;
+}
+
+/* The leg of @tally's wait that ends now, on @cpu. */
+static __always_inline struct leg end_leg(const struct tally *tally, uint32_t cpu,
+					  uint64_t start_ns, uint64_t now_ns)
+{
+	uint64_t leg_ns = minus_or_zero(now_ns, route_leg_start_ns(&tally->detail.route, start_ns));
+	uint64_t quota_ns = quota_of_leg(tally->index, leg_ns);
+
+	if (quota_ns == QUOTA_LOST)
+		return (struct leg){ .end_ns = now_ns, .cpu = LEG_LOST };
+	return (struct leg){ .end_ns = now_ns, .quota_ns = quota_ns, .cpu = cpu };
+}
+
+#endif

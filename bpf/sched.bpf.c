@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The hooks. Only the first two are hot. */
+#include "queries.h"
+#include "seeding.h"
+#include "switching.h"
+
+char LICENSE[] SEC("license") = "Dual BSD/GPL";
+
+SEC("tp_btf/sched_switch")
+int BPF_PROG(on_switch, bool is_preempted, struct task_struct *prev, struct task_struct *next)
+{
+	uint64_t this_epoch = READ_ONCE(epoch);
+	struct switch_at at = { .cpu_id = task_cpu(DIRECT, prev) };
+	uint32_t state = task_state(DIRECT, prev);
+	bool is_runnable = is_preempted || state == TASK_STATE_RUNNING;
+	uint32_t prev_tid = prev->pid;
+	uint32_t next_tid = next->pid;
+	struct found out = {};
+	struct found in = {};
+
+	at.cpu = cpu_at(at.cpu_id);
+	if (!this_epoch || !at.cpu)
+		return 0;
+	if (unlikely(at.cpu->current_tid != prev_tid))
+		note_gap(at.cpu_id, address_of(prev));
+	at.cpu->current_tid = next_tid;
+	at.cpu->switches++;
+
+	if (prev_tid)
+		out = find_tally(prev, prev_tid, this_epoch,
+				 is_runnable ? REPLACE_IF_OUTDATED : REPLACE_NEVER);
+	if (next_tid)
+		in = find_tally(next, next_tid, this_epoch, REPLACE_IF_OUTDATED);
+	if (!out.is_measured && !in.is_measured && !settings.causes && !settings.by_cpu)
+		return 0;
+	at.now_ns = bpf_ktime_get_ns();
+
+	if (settings.by_cpu)
+		cpu_tally_end_run(&at.cpu->own, at.now_ns);
+	if (out.is_measured && out.tally)
+		switch_out(&at, out.tally, prev, is_runnable);
+	else if (out.is_measured)
+		overflow_switch_out(&at, is_runnable);
+	if (unlikely(state == TASK_STATE_DEAD && !is_runnable))
+		forget_task(address_of(prev));
+
+	if (in.is_measured && in.tally)
+		switch_in(&at, in.tally, next);
+	else if (in.is_measured)
+		overflow_switch_in(address_of(next), at.cpu_id, at.now_ns);
+	if (settings.causes)
+		note_holder(&at, in, next, !next_tid);
+	return 0;
+}
+
+static __always_inline void begin_wakeup(struct task_struct *task, uint64_t this_epoch)
+{
+	struct found found = find_tally(task, task->pid, this_epoch, REPLACE_IF_ASLEEP);
+	struct tally *tally = found.tally;
+
+	if (!found.is_measured || !tally)
+		return;
+	wait_wake(&tally->wait, bpf_ktime_get_ns());
+	/* A task that was preempted on its way to sleep is woken within its wait. */
+	if (!settings.causes || tally->wait.status == TASK_RUNNABLE)
+		return;
+	quota_begin_wait(tally, task, false);
+	if (settings.slower_than_ns)
+		note_waker(tally);
+}
+
+SEC("tp_btf/sched_waking")
+int BPF_PROG(on_waking, struct task_struct *task)
+{
+	uint64_t this_epoch = READ_ONCE(epoch);
+
+	if (this_epoch)
+		begin_wakeup(task, this_epoch);
+	return 0;
+}
+
+SEC("tp_btf/sched_wakeup_new")
+int BPF_PROG(on_wakeup_new, struct task_struct *task)
+{
+	uint64_t this_epoch = READ_ONCE(epoch);
+
+	if (!this_epoch)
+		return 0;
+	/* It inherits nothing from the last owner of its id or its address. */
+	*hint_of(task->pid) = 0;
+	forget_task(address_of(task));
+	if (settings.descendants && task->pid == task->tgid)
+		set_descendant(task->tgid, task_is_in_target(bpf_get_current_task()));
+	begin_wakeup(task, this_epoch);
+	return 0;
+}
+
+static __always_inline void reroute(struct tally *tally, struct task_struct *task,
+				    uint32_t from_cpu, uint32_t to_cpu)
+{
+	uint64_t start_ns = wait_start_ns(&tally->wait);
+
+	if (!start_ns)
+		return;
+	if (task_state(DIRECT, task) == TASK_STATE_WAKING) {
+		route_redirect(&tally->detail.route, bpf_ktime_get_ns());
+	} else {
+		struct leg leg = end_leg(tally, from_cpu, start_ns, bpf_ktime_get_ns());
+
+		route_add_leg(&tally->detail.route, &leg);
+	}
+	quota_begin_leg(tally, task, to_cpu);
+}
+
+SEC("tp_btf/sched_migrate_task")
+int BPF_PROG(on_migrate, struct task_struct *task, int to_cpu)
+{
+	uint64_t this_epoch = READ_ONCE(epoch);
+	uint32_t from_cpu = task_cpu(DIRECT, task);
+	struct cpu_state *cpu = cpu_at(to_cpu);
+	struct found found;
+
+	if (!this_epoch || !cpu || from_cpu == (uint32_t)to_cpu || !task->pid)
+		return 0;
+	found = find_tally(task, task->pid, this_epoch, REPLACE_NEVER);
+	if (!found.is_measured)
+		return 0;
+	if (!found.tally) {
+		__sync_fetch_and_add(&cpu->overflow.figures.migrations, cpu_is_measured(cpu));
+		return 0;
+	}
+	if (settings.causes)
+		reroute(found.tally, task, from_cpu, to_cpu);
+	found.tally->wait.cpu = to_cpu;
+	if (!cpu_is_measured(cpu))
+		return 0;
+	found.tally->figures.migrations++;
+	if (settings.by_cpu)
+		__sync_fetch_and_add(&cpu->own.figures.migrations, 1);
+	return 0;
+}
+
+SEC("tp_btf/task_rename")
+int BPF_PROG(on_rename, struct task_struct *task, const char *new_name)
+{
+	struct tally *tally = known_tally(address_of(task));
+	char name[TASK_NAME_SIZE] __attribute__((aligned(8))) = {};
+
+	if (!tally || (tally->is_outsider && settings.hide_outsiders))
+		return 0;
+	bpf_probe_read_kernel_str(name, sizeof(name), new_name);
+	__builtin_memcpy(tally->identity.comm, name, sizeof(name));
+	if (task->pid == task->tgid)
+		__builtin_memcpy(tally->identity.process_comm, name, sizeof(name));
+	return 0;
+}
+
+/* Comparing one number spares every switch from reading its tasks' cgroups. */
+SEC("tp_btf/cgroup_attach_task")
+int BPF_PROG(on_cgroup_move)
+{
+	if (READ_ONCE(epoch))
+		__sync_fetch_and_add(&epoch, EPOCH_STEP);
+	return 0;
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What the BPF programs tell user space through rings, and the answers to its queries. */
+#ifndef BPFSCHED_MESSAGES_H
+#define BPFSCHED_MESSAGES_H
+
+#include "settings.h"
+#include "tally.h"
+
+#define CGROUP_NAME_SIZE 256
+/* A cgroup that is in use is described again after this long. */
+#define CGROUP_REFRESH_NS UINT64_C(10000000000)
+
+struct cgroup_message {
+	uint32_t id;	    /* 0 in a message that only asks for retired tallies to be freed */
+	uint32_t parent_id; /* 0 for the root */
+	uint64_t shares;    /* in the scheduler's units; 0 without the cpu controller */
+	uint64_t quota_ns;
+	uint64_t period_ns;
+	char name[CGROUP_NAME_SIZE];
+};
+
+struct slow_wait_message {
+	struct task_identity task;
+	struct task_identity waker;
+	uint64_t start_ns;
+	uint64_t end_ns;
+	uint64_t causes_ns[CAUSE_COUNT];
+	struct charge longest;
+	struct holder holder;
+	struct holder waker_holder; /* HOLDER_UNKNOWN or HOLDER_IDLE if @waker is empty */
+	uint32_t cpu;
+	uint32_t migrations;
+	uint32_t was_preempted;
+	uint32_t padding;
+};
+
+/* A place in the hierarchy that rows are named after. Addresses are 0 where there is none. */
+struct cgroup_answer {
+	uint64_t parent;
+	uint64_t first_child;
+	uint64_t next_sibling;
+	struct target_key key;
+	char name[CGROUP_NAME_SIZE];
+};
+
+struct throttling_answer {
+	uint64_t quota_ns;
+	uint32_t is_throttled;
+	uint32_t is_lost;
+};
+
+struct answer {
+	uint64_t now_ns;
+	uint64_t own_cgroup;
+	struct cgroup_answer cgroup;
+	struct throttling_answer throttling;
+};
+
+#endif

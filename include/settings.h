@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What the hooks are asked to do. It is fixed at load, so the verifier drops what is off. */
+#ifndef BPFSCHED_SETTINGS_H
+#define BPFSCHED_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct settings {
+	uint64_t slower_than_ns; /* 0 reports no single waits */
+	uint32_t named_culprits; /* past this many entries, culprits go by their cgroup alone */
+	bool causes;
+	bool by_cpu;	     /* each CPU also tallies the waits that end on it */
+	bool some_cpus;	     /* cpu_state.is_excluded matters */
+	bool some_tasks;     /* the target is what the map of targets names */
+	bool descendants;    /* and the processes that those start */
+	bool hide_outsiders; /* tasks outside the target have no names or ids */
+	bool capture;
+	bool padding[5];
+};
+
+_Static_assert(sizeof(struct settings) == 24, "shared with BPF");
+
+enum target_kind {
+	TARGET_PROCESS, /* ids as the collector's pid namespace has them */
+	TARGET_THREAD,
+	TARGET_CGROUP_V2, /* the low half of an id */
+	TARGET_CGROUP_V1_CPU,
+};
+
+struct target_key {
+	uint32_t kind;
+	uint32_t id;
+};
+
+/* Process ids end here, so a bitmap of descendants has this many bits. */
+#define PID_ID_LIMIT (1U << 22)
+#define DESCENDANT_WORDS_PER_ENTRY 1024
+#define DESCENDANT_ENTRIES (PID_ID_LIMIT / 32 / DESCENDANT_WORDS_PER_ENTRY)
+
+/* Adding this to the epoch makes the hooks look at each task's cgroup again. */
+#define EPOCH_STEP (UINT64_C(1) << 32)
+
+#endif

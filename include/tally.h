@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * What the hooks keep for each thread and each CPU. User space maps both and subtracts what it
+ * read the last time. Sums only grow; a maximum is set to 0 when it is read.
+ */
+#ifndef BPFSCHED_TALLY_H
+#define BPFSCHED_TALLY_H
+
+#include "blame.h"
+#include "buckets.h"
+#include "wait.h"
+
+#include <stddef.h>
+
+#define TASK_NAME_SIZE 16
+
+struct task_identity {
+	char comm[TASK_NAME_SIZE];
+	char process_comm[TASK_NAME_SIZE];
+	uint64_t thread_birth_ns;
+	uint64_t process_birth_ns;
+	uint32_t host_tid;
+	uint32_t host_pid;
+	uint32_t tid; /* in the collector's pid namespace; 0 outside it */
+	uint32_t pid;
+};
+
+/* The count of waits is the sum of the buckets. */
+struct figures {
+	uint64_t delay_ns;
+	uint64_t max_ns;
+	uint64_t max_end_ns;
+	uint64_t runtime_ns;
+	uint64_t preemptions;
+	uint64_t migrations;
+};
+
+#define CULPRIT_CAUSES (CAUSE_KERNEL - CAUSE_SELF + 1)
+
+struct cause_figures {
+	uint64_t causes_ns[CAUSE_COUNT];
+	/* From CAUSE_SELF on: the part whose culprit found no room in the map of culprits. */
+	uint64_t unnamed_ns[CULPRIT_CAUSES];
+	uint32_t limiter; /* the cgroup whose quota bit last */
+	uint32_t allowed_cpus;
+	/* Over the same waits: their sum as we timed them, and the growth of run_delay. */
+	uint64_t checked_delay_ns;
+	uint64_t kernel_delay_ns;
+};
+
+/* The throttling clock of a task's queue, when the present leg of its wait began. */
+struct quota_mark {
+	uint64_t queue;	    /* its address, or 0 if this leg cannot be throttled */
+	uint64_t closed_ns; /* the sum of the throttlings that had ended */
+	uint64_t since_ns;  /* the start of the one under way, on the queue's clock, or 0 */
+	uint64_t was_throttled;
+};
+
+struct tally_detail {
+	struct quota_mark quota;
+	struct cause_figures figures;
+	uint64_t checked_origin_ns;
+	uint64_t kernel_origin_ns;
+	uint32_t has_origins;
+	uint32_t waker_tally;
+	uint32_t waker_host_tid;
+	uint32_t padding[9];
+	struct route route;
+};
+
+enum tally_phase {
+	TALLY_FREE,
+	TALLY_LIVE,
+	TALLY_RETIRED, /* final: user space reads it, zeroes it and frees it */
+};
+
+#define NO_TALLY UINT32_MAX
+
+/*
+ * One thread while it is in one cgroup. When it moves, or a bucket is full, the tally retires and
+ * a new one carries on.
+ */
+struct tally {
+	uint64_t key;  /* the epoch in which it was last found current, plus the thread's id */
+	uint64_t task; /* the address of its task_struct */
+	struct wait_state wait;
+	struct holder holder;
+	uint32_t switch_count; /* the kernel's, when it was last preempted */
+	uint32_t is_outsider;  /* not in the target: kept only to name it as a culprit */
+
+	struct figures figures;
+	uint32_t index;
+	uint32_t phase;
+	uint64_t padding;
+
+	struct task_identity identity;
+	uint16_t buckets[BUCKET_COUNT];
+	uint64_t more_padding[2];
+
+	struct tally_detail detail; /* the map has room for it only with causes */
+};
+
+#define TALLY_SIZE_WITHOUT_CAUSES offsetof(struct tally, detail)
+
+_Static_assert(TALLY_SIZE_WITHOUT_CAUSES == 768, "whole cache lines");
+_Static_assert(sizeof(struct tally) == 1088, "whole cache lines");
+
+/* The waits that ended on one CPU. */
+struct cpu_tally {
+	struct figures figures;
+	struct cause_figures causes;
+	uint64_t running_since_ns; /* 0 unless one of its tasks has the CPU */
+	uint64_t buckets[BUCKET_COUNT];
+};
+
+/* A wait that is being split. Functions that the verifier checks alone cannot pass pointers. */
+struct walk {
+	struct blame blame;
+	struct charge longest;
+	uint32_t tally;
+	uint32_t history_cpu;
+};
+
+#define NO_TID UINT32_MAX
+
+struct cpu_state {
+	uint64_t switches;
+	uint64_t gaps;
+	uint64_t unseen_wakeups;
+	uint64_t dropped_events;
+	uint32_t current_tid; /* NO_TID until it is known */
+	uint32_t is_excluded;
+	/* The rest is kept only with causes. */
+	uint64_t switch_ns;
+	uint32_t current_tally;
+	uint32_t is_charging; /* it may be writing to either map of culprits */
+	uint64_t padding;
+
+	struct walk walk;
+	struct cpu_tally own;	   /* with settings.by_cpu */
+	struct cpu_tally overflow; /* of threads that found no tally */
+	uint64_t more_padding[7];
+};
+
+_Static_assert(sizeof(struct cpu_state) % 64 == 0, "no two CPUs share a cache line");
+
+#define VICTIM_CPU 0x80000000U
+
+struct culprit_key {
+	uint32_t victim; /* a tally's index, or VICTIM_CPU plus a CPU */
+	uint32_t cause;
+	struct holder holder;
+};
+
+#endif

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What the files of probe/ share. */
+#ifndef BPFSCHED_PROBE_INTERNAL_H
+#define BPFSCHED_PROBE_INTERNAL_H
+
+#include "probe/probe.h"
+#include "sched.skel.h"
+
+/* Entries in each map of culprits. */
+#define PROBE_MAX_CULPRITS 16384
+
+struct mapping {
+	void *address;
+	size_t size;
+};
+
+struct probe {
+	struct sched_bpf *bpf;
+	struct probe_options options;
+	struct ring_buffer *cgroup_ring;
+	struct ring_buffer *slow_wait_ring;
+	int epoll_fd;
+	uint64_t stopped_ns;
+
+	uint32_t cpu_count;
+	struct mapping cpus;
+	struct mapping histories;
+
+	size_t tally_size;
+	uint32_t used_tallies;
+	struct mapping tallies; /* only a prefix, since every mapped page counts as resident */
+};
+
+/* Maps the first @size bytes of an array, in place of what @mapping held. Returns 0 or -errno. */
+int mapping_open(struct mapping *mapping, const struct bpf_map *map, size_t size);
+void mapping_close(struct mapping *mapping);
+
+/* Runs a program of bpf/queries.h, which leaves its result in the returned answer. */
+const struct answer *probe_query(struct probe *probe, const struct bpf_program *program,
+				 uint64_t first_argument, uint64_t second_argument);
+
+/* Tells the loaded programs what options.target means. */
+int probe_set_target(struct probe *probe, struct error *error);
+/* Returns 0 or a negative errno. */
+int probe_free_all_tallies(struct probe *probe);
+
+#endif

@@ -1,0 +1,307 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "base/log.h"
+#include "base/privilege.h"
+#include "probe/internal.h"
+
+#include <bpf/bpf.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+#define SLOW_WAIT_RING_BYTES (1024 * 1024)
+/* A hook that began before the stop is long done after this. */
+#define HOOK_GRACE_US 1000
+
+__attribute__((format(printf, 2, 0))) static int print_libbpf(enum libbpf_print_level level,
+							      const char *format, va_list arguments)
+{
+	return log_is_verbose() && level != LIBBPF_DEBUG ? vfprintf(stderr, format, arguments) : 0;
+}
+
+static struct settings settings_for(const struct probe_options *options)
+{
+	const struct target *target = options->target;
+
+	return (struct settings){
+		.slower_than_ns = options->slower_than_ns,
+		.named_culprits = options->cgroup_culprits ? 0 : PROBE_MAX_CULPRITS / 4 * 3,
+		.causes = options->causes,
+		.by_cpu = options->by_cpu,
+		.some_cpus = cpuset_count(&target->cpus) > 0,
+		.some_tasks = target_names_tasks(target) || target_is_command(target),
+		.descendants = target_is_command(target),
+		.hide_outsiders = target->pod,
+	};
+}
+
+/* A map that is not used keeps the least size that it can have. */
+static void size_maps(struct probe *probe, const struct settings *settings)
+{
+	const struct target *target = probe->options.target;
+	uint32_t culprits = settings->causes ? PROBE_MAX_CULPRITS : 1;
+	uint32_t tallies = probe->options.max_tallies;
+	struct sched_bpf *bpf = probe->bpf;
+
+	probe->tally_size = settings->causes ? sizeof(struct tally) : TALLY_SIZE_WITHOUT_CAUSES;
+	bpf_map__set_value_size(bpf->maps.tallies, probe->tally_size);
+	bpf_map__set_max_entries(bpf->maps.tallies, tallies);
+	bpf_map__set_max_entries(bpf->maps.free_tallies, tallies);
+	bpf_map__set_max_entries(bpf->maps.tally_by_task, tallies);
+	bpf_map__set_max_entries(bpf->maps.cpus, probe->cpu_count);
+	bpf_map__set_max_entries(bpf->maps.histories, settings->causes ? probe->cpu_count : 1);
+	bpf_map__set_max_entries(bpf->maps.culprits_even, culprits);
+	bpf_map__set_max_entries(bpf->maps.culprits_odd, culprits);
+	bpf_map__set_max_entries(bpf->maps.targets, target->pids.count + target->tids.count +
+							    target->cgroup_count + 1);
+	bpf_map__set_max_entries(bpf->maps.descendants,
+				 settings->descendants ? DESCENDANT_ENTRIES : 1);
+	bpf_map__set_max_entries(bpf->maps.slow_wait_ring,
+				 settings->slower_than_ns ? SLOW_WAIT_RING_BYTES : getpagesize());
+}
+
+static int load(struct probe *probe)
+{
+	struct settings settings = settings_for(&probe->options);
+	int err;
+
+	libbpf_set_print(print_libbpf);
+	probe->bpf = sched_bpf__open();
+	if (!probe->bpf)
+		return -errno;
+	probe->bpf->rodata->settings = settings;
+	size_maps(probe, &settings);
+	bpf_program__set_autoload(probe->bpf->progs.query_throttling, settings.causes);
+	bpf_program__set_autoload(probe->bpf->progs.query_cgroup, settings.some_tasks);
+	err = sched_bpf__load(probe->bpf);
+	/* libbpf has read megabytes of the kernel's types, and is done with them. */
+	malloc_trim(0);
+	return err;
+}
+
+static int map_cpus(struct probe *probe)
+{
+	const struct cpuset *chosen = &probe->options.target->cpus;
+	int err = mapping_open(&probe->cpus, probe->bpf->maps.cpus,
+			       probe->cpu_count * sizeof(struct cpu_state));
+
+	if (err)
+		return err;
+	for (uint32_t cpu = 0; cpu < probe->cpu_count; cpu++) {
+		struct cpu_state *state = probe_cpu(probe, cpu);
+
+		state->current_tid = NO_TID;
+		state->current_tally = NO_TALLY;
+		state->is_excluded = cpuset_count(chosen) && !cpuset_has(chosen, (int)cpu);
+	}
+	if (!probe->options.causes)
+		return 0;
+	return mapping_open(&probe->histories, probe->bpf->maps.histories,
+			    probe->cpu_count * sizeof(struct history));
+}
+
+static int on_cgroup_message(void *context, void *message, size_t size)
+{
+	const struct probe_options *options = context;
+
+	return size < sizeof(struct cgroup_message) ? 0
+						    : options->cgroup(options->context, message);
+}
+
+static int on_slow_wait_message(void *context, void *message, size_t size)
+{
+	const struct probe_options *options = context;
+
+	(void)size;
+	return options->slow_wait(options->context, message);
+}
+
+static int open_ring(struct probe *probe, const struct bpf_map *map, ring_buffer_sample_fn deliver,
+		     struct ring_buffer **ring)
+{
+	/* A ring is readable whenever it holds anything; only the edge is a hook's own wish. */
+	struct epoll_event event = { .events = EPOLLIN | EPOLLET };
+
+	*ring = ring_buffer__new(bpf_map__fd(map), deliver, &probe->options, NULL);
+	if (!*ring || epoll_ctl(probe->epoll_fd, EPOLL_CTL_ADD, bpf_map__fd(map), &event))
+		return -errno;
+	return 0;
+}
+
+static int open_rings(struct probe *probe)
+{
+	int err;
+
+	probe->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+	if (probe->epoll_fd < 0)
+		return -errno;
+	err = open_ring(probe, probe->bpf->maps.cgroup_ring, on_cgroup_message,
+			&probe->cgroup_ring);
+	if (err || !probe->options.slower_than_ns)
+		return err;
+	return open_ring(probe, probe->bpf->maps.slow_wait_ring, on_slow_wait_message,
+			 &probe->slow_wait_ring);
+}
+
+static int prepare(struct probe *probe)
+{
+	int err = load(probe);
+
+	if (!err)
+		err = map_cpus(probe);
+	if (!err)
+		err = open_rings(probe);
+	return err ? err : probe_free_all_tallies(probe);
+}
+
+static int seed(struct probe *probe)
+{
+	int iterator;
+	char unused;
+	int err = 0;
+
+	for (uint32_t cpu = 0; cpu < probe->cpu_count; cpu++) {
+		LIBBPF_OPTS(bpf_test_run_opts, run, .flags = BPF_F_TEST_RUN_ON_CPU, .cpu = cpu);
+
+		/* ENXIO: the CPU is offline. */
+		err = bpf_prog_test_run_opts(bpf_program__fd(probe->bpf->progs.seed_cpu), &run);
+		if (err && err != -ENXIO)
+			return err;
+	}
+	iterator = bpf_iter_create(bpf_link__fd(probe->bpf->links.seed_tasks));
+	if (iterator < 0)
+		return iterator;
+	do
+		err = read(iterator, &unused, sizeof(unused)) < 0 ? -errno : 0;
+	while (err == -EAGAIN);
+	close(iterator);
+	return err;
+}
+
+/* The hooks do nothing until the epoch is set, so all of them start at the same moment. */
+static int start(struct probe *probe)
+{
+	int err = sched_bpf__attach(probe->bpf);
+
+	if (err)
+		return err;
+	probe->bpf->bss->started_ns = probe_now_ns(probe);
+	__atomic_store_n(&probe->bpf->bss->epoch, EPOCH_STEP, __ATOMIC_SEQ_CST);
+	return seed(probe);
+}
+
+static int set_up(struct probe *probe, struct error *error)
+{
+	struct cpuset possible;
+	int err = privilege_check_bpf(error);
+
+	if (!err)
+		err = cpuset_possible(&possible, error);
+	if (err)
+		return err;
+	probe->cpu_count = cpuset_last(&possible) + 1;
+
+	err = prepare(probe);
+	if (err)
+		return privilege_explain_bpf(err, error);
+	err = probe_set_target(probe, error);
+	if (err)
+		return err;
+	err = start(probe);
+	return err ? privilege_explain_bpf(err, error) : 0;
+}
+
+int probe_open(const struct probe_options *options, struct probe **probe, struct error *error)
+{
+	struct probe *new = calloc(1, sizeof(*new));
+	int err;
+
+	if (!new)
+		return error_no_memory(error);
+	new->options = *options;
+	new->epoll_fd = -1;
+	err = set_up(new, error);
+	if (err) {
+		probe_free(new);
+		return err;
+	}
+	*probe = new;
+	return 0;
+}
+
+void probe_stop(struct probe *probe)
+{
+	if (probe->stopped_ns)
+		return;
+	__atomic_store_n(&probe->bpf->bss->epoch, 0, __ATOMIC_SEQ_CST);
+	probe->stopped_ns = probe_now_ns(probe);
+	sched_bpf__detach(probe->bpf);
+	usleep(HOOK_GRACE_US);
+}
+
+void probe_free(struct probe *probe)
+{
+	if (!probe)
+		return;
+	ring_buffer__free(probe->cgroup_ring);
+	ring_buffer__free(probe->slow_wait_ring);
+	if (probe->epoll_fd >= 0)
+		close(probe->epoll_fd);
+	mapping_close(&probe->cpus);
+	mapping_close(&probe->histories);
+	mapping_close(&probe->tallies);
+	sched_bpf__destroy(probe->bpf);
+	free(probe);
+}
+
+int probe_fd(const struct probe *probe)
+{
+	return probe->epoll_fd;
+}
+
+int probe_consume_cgroups(struct probe *probe)
+{
+	int count = ring_buffer__consume(probe->cgroup_ring);
+
+	return count < 0 ? count : 0;
+}
+
+int probe_consume(struct probe *probe)
+{
+	struct epoll_event edges[2];
+	int count;
+
+	epoll_wait(probe->epoll_fd, edges, 2, 0);
+	count = probe_consume_cgroups(probe);
+	if (!count && probe->slow_wait_ring)
+		count = ring_buffer__consume(probe->slow_wait_ring);
+	return count < 0 ? count : 0;
+}
+
+void probe_refresh_cgroups(struct probe *probe)
+{
+	if (!probe->stopped_ns)
+		__atomic_fetch_add(&probe->bpf->bss->epoch, EPOCH_STEP, __ATOMIC_SEQ_CST);
+}
+
+uint64_t probe_started_ns(const struct probe *probe)
+{
+	return probe->bpf->bss->started_ns;
+}
+
+uint32_t probe_cpu_count(const struct probe *probe)
+{
+	return probe->cpu_count;
+}
+
+struct cpu_state *probe_cpu(const struct probe *probe, uint32_t cpu)
+{
+	return (struct cpu_state *)probe->cpus.address + cpu;
+}
+
+const struct history *probe_history(const struct probe *probe, uint32_t cpu)
+{
+	if (!probe->histories.address || cpu >= probe->cpu_count)
+		return NULL;
+	return (const struct history *)probe->histories.address + cpu;
+}

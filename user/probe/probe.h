@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The BPF programs and their maps. Nothing is pinned, so all of it ends with the process. */
+#ifndef BPFSCHED_PROBE_PROBE_H
+#define BPFSCHED_PROBE_PROBE_H
+
+#include "base/target.h"
+#include "messages.h"
+
+#define PROBE_DEFAULT_TALLIES 24576
+#define PROBE_MAX_TALLIES (1U << 21)
+
+struct probe_options {
+	const struct target *target;
+	pid_t command_pid; /* when target_is_command() */
+	uint32_t max_tallies;
+	bool causes;
+	bool cgroup_culprits;
+	bool by_cpu;
+	uint64_t slower_than_ns;
+
+	/* Called from probe_consume(). A negative errno ends that. */
+	int (*cgroup)(void *context, const struct cgroup_message *message);
+	int (*slow_wait)(void *context, const struct slow_wait_message *message);
+	void *context;
+};
+
+struct probe;
+
+/* Loads, attaches and starts measuring. The error names the cause and the fix. */
+int probe_open(const struct probe_options *options, struct probe **probe, struct error *error);
+/* Once this returns, no hook changes anything. */
+void probe_stop(struct probe *probe);
+void probe_free(struct probe *probe);
+
+/* Readable when a ring is filling or many tallies have retired. Messages alone do not wake it. */
+int probe_fd(const struct probe *probe);
+/* Delivers the messages so far. Returns 0 or what a callback failed with. */
+int probe_consume(struct probe *probe);
+/* The same for the descriptions of cgroups alone. */
+int probe_consume_cgroups(struct probe *probe);
+/* Has the cgroups that are in use described again, if that was long ago. */
+void probe_refresh_cgroups(struct probe *probe);
+
+uint64_t probe_started_ns(const struct probe *probe);
+/* On the hooks' clock; after probe_stop(), when that was. */
+uint64_t probe_now_ns(struct probe *probe);
+
+/* One more than the highest possible CPU. */
+uint32_t probe_cpu_count(const struct probe *probe);
+struct cpu_state *probe_cpu(const struct probe *probe, uint32_t cpu);
+/* NULL without causes, or for a CPU that cannot exist. */
+const struct history *probe_history(const struct probe *probe, uint32_t cpu);
+
+/* How much of the last @leg_ns of an open wait was throttled. */
+struct throttling_answer probe_throttling(struct probe *probe, uint32_t tally, uint64_t leg_ns);
+
+/* 0 unless the sysctl kernel.bpf_stats_enabled is set. */
+uint64_t probe_hook_ns(const struct probe *probe);
+uint64_t probe_map_bytes(const struct probe *probe);
+
+#endif

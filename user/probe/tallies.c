@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "probe/tallies.h"
+
+#include "base/macros.h"
+#include "probe/internal.h"
+
+#include <bpf/bpf.h>
+#include <sched.h>
+#include <string.h>
+
+#define TALLIES_PER_MAPPING_STEP 512
+#define CULPRITS_PER_BATCH 1024
+
+static int push_free(struct probe *probe, uint32_t index)
+{
+	return bpf_map_update_elem(bpf_map__fd(probe->bpf->maps.free_tallies), NULL, &index,
+				   BPF_ANY);
+}
+
+/* Highest first, so that the ones in use are always a prefix. */
+int probe_free_all_tallies(struct probe *probe)
+{
+	int err = 0;
+
+	for (uint32_t index = probe->options.max_tallies; index && !err; index--)
+		err = push_free(probe, index - 1);
+	return err;
+}
+
+struct tally *probe_tally(const struct probe *probe, uint32_t index)
+{
+	return (struct tally *)((char *)probe->tallies.address + index * probe->tally_size);
+}
+
+static int reach(struct probe *probe, uint32_t index)
+{
+	size_t count = MIN((size_t)index + index / 8 + TALLIES_PER_MAPPING_STEP,
+			   probe->options.max_tallies);
+
+	if (index < probe->tallies.size / probe->tally_size)
+		return 0;
+	return mapping_open(&probe->tallies, probe->bpf->maps.tallies, count * probe->tally_size);
+}
+
+int probe_scan_tallies(struct probe *probe)
+{
+	uint32_t max_tallies = probe->options.max_tallies;
+
+	/* Each CPU can have taken one that it has not marked yet. */
+	for (uint32_t index = probe->used_tallies;
+	     index < max_tallies && index <= probe->used_tallies + probe->cpu_count; index++) {
+		int err = reach(probe, index);
+
+		if (err)
+			return err;
+		if (__atomic_load_n(&probe_tally(probe, index)->phase, __ATOMIC_ACQUIRE) !=
+		    TALLY_FREE)
+			probe->used_tallies = index + 1;
+	}
+	return (int)probe->used_tallies;
+}
+
+int probe_free_tally(struct probe *probe, uint32_t index)
+{
+	memset(probe_tally(probe, index), 0, probe->tally_size);
+	return push_free(probe, index);
+}
+
+void probe_turn_culprits(struct probe *probe)
+{
+	__atomic_fetch_xor(&probe->bpf->bss->culprit_side, 1, __ATOMIC_SEQ_CST);
+	for (uint32_t cpu = 0; cpu < probe->cpu_count; cpu++)
+		while (__atomic_load_n(&probe_cpu(probe, cpu)->is_charging, __ATOMIC_ACQUIRE))
+			sched_yield();
+}
+
+int probe_drain_culprits(struct probe *probe,
+			 int (*deliver)(void *context, const struct culprit_key *key,
+					uint64_t time_ns),
+			 void *context)
+{
+	struct sched_bpf *bpf = probe->bpf;
+	uint32_t side = bpf->bss->culprit_side ^ 1;
+	int fd = bpf_map__fd(side ? bpf->maps.culprits_odd : bpf->maps.culprits_even);
+	struct culprit_key keys[CULPRITS_PER_BATCH];
+	uint64_t times_ns[CULPRITS_PER_BATCH];
+	bool is_done = !bpf->bss->culprit_entries[side];
+	uint32_t position = 0;
+
+	while (!is_done) {
+		uint32_t count = CULPRITS_PER_BATCH;
+		int err = bpf_map_lookup_and_delete_batch(fd, &position, &position, keys, times_ns,
+							  &count, NULL);
+
+		is_done = err == -ENOENT;
+		if (err && !is_done)
+			return err;
+		for (uint32_t i = 0; i < count; i++) {
+			err = deliver(context, &keys[i], times_ns[i]);
+			if (err)
+				return err;
+		}
+	}
+	bpf->bss->culprit_entries[side] = 0;
+	return 0;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The pool of tallies and the maps of culprits. Functions that can fail return a negative errno. */
+#ifndef BPFSCHED_PROBE_TALLIES_H
+#define BPFSCHED_PROBE_TALLIES_H
+
+#include "probe/probe.h"
+
+/* Returns how many tallies have ever been used; those below it can be reached until the next call.
+ */
+int probe_scan_tallies(struct probe *probe);
+/* The hooks write to it meanwhile. It has a detail only with causes. */
+struct tally *probe_tally(const struct probe *probe, uint32_t index);
+/* Zeroes a retired tally and lets the hooks use it again. */
+int probe_free_tally(struct probe *probe, uint32_t index);
+
+/* Turns the hooks to the other map of culprits. */
+void probe_turn_culprits(struct probe *probe);
+/* Empties the map that they left. A negative errno from @deliver ends it. */
+int probe_drain_culprits(struct probe *probe,
+			 int (*deliver)(void *context, const struct culprit_key *key,
+					uint64_t time_ns),
+			 void *context);
+
+#endif

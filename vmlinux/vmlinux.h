@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * The kernel's types, with only the fields that we read. libbpf finds each field by name in the
+ * running kernel's BTF, so order and offsets here mean nothing. Fields that some kernels lack are
+ * read only behind bpf_core_field_exists().
+ */
+#ifndef BPFSCHED_VMLINUX_VMLINUX_H
+#define BPFSCHED_VMLINUX_VMLINUX_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define TASK_STATE_RUNNING 0
+#define TASK_STATE_DEAD 0x80
+#define TASK_STATE_WAKING 0x200
+#define TASK_ON_RQ_QUEUED 1
+#define PF_KTHREAD 0x00200000
+#define MAX_RT_PRIO 100
+#define RUNTIME_INF UINT64_MAX
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct list_head {
+	struct list_head *next;
+};
+
+typedef struct {
+	int counter;
+} atomic_t;
+
+struct qspinlock {
+	atomic_t val;
+};
+
+struct raw_spinlock {
+	struct qspinlock raw_lock;
+};
+
+struct upid {
+	int nr;
+	struct pid_namespace *ns;
+};
+
+struct pid {
+	unsigned int level;
+	struct upid numbers[1];
+};
+
+enum cgroup_subsys_id {
+	cpu_cgrp_id,
+};
+
+struct kernfs_node {
+	const char *name;
+	uint64_t id;
+};
+
+struct cgroup_root {
+	int hierarchy_id;
+};
+
+struct cgroup_subsys_state {
+	struct cgroup *cgroup;
+	struct list_head sibling;
+	struct list_head children;
+	struct cgroup_subsys_state *parent;
+};
+
+struct cgroup {
+	struct cgroup_subsys_state self;
+	struct kernfs_node *kn;
+	struct cgroup_subsys_state *subsys[1];
+	struct cgroup_root *root;
+};
+
+struct css_set {
+	struct cgroup_subsys_state *subsys[1];
+	struct cgroup *dfl_cgrp;
+};
+
+struct cfs_bandwidth {
+	int64_t period;
+	uint64_t quota;
+	int nr_throttled;
+};
+
+struct task_group {
+	struct cgroup_subsys_state css;
+	struct cfs_rq **cfs_rq; /* an array wherever whole queues are throttled */
+	unsigned long shares;
+	struct cfs_bandwidth cfs_bandwidth;
+};
+
+struct rq {
+	uint64_t clock;
+	uint64_t clock_task;
+	uint64_t clock_pelt;
+	unsigned long lost_idle_time;
+	struct list_head cfs_tasks;
+};
+
+struct cfs_rq {
+	struct rq *rq;
+	struct task_group *tg;
+	int runtime_enabled;
+	int throttled;
+	int throttle_count;
+	uint64_t throttled_clock_self; /* from 6.6 */
+	uint64_t throttled_clock_self_time;
+	uint64_t throttled_clock_pelt; /* from 5.19, and late 5.10 and 5.15 */
+	uint64_t throttled_clock_pelt_time;
+	uint64_t throttled_clock_task; /* before that */
+	uint64_t throttled_clock_task_time;
+};
+
+struct sched_entity {
+	struct list_head group_node;
+	unsigned char sched_delayed; /* from 6.12 */
+	struct sched_entity *parent;
+	struct cfs_rq *cfs_rq;
+};
+
+struct sched_info {
+	unsigned long long run_delay;
+	unsigned long long last_queued;
+};
+
+struct thread_info {
+	uint32_t cpu; /* from 5.16 */
+};
+
+struct task_struct {
+	struct thread_info thread_info;
+	unsigned int __state; /* from 5.14 */
+	long state;	      /* before that */
+	unsigned int cpu;     /* before 5.16 */
+	unsigned int flags;
+	int on_cpu;
+	int on_rq;
+	int prio;
+	struct sched_entity se;
+	bool throttled; /* from 6.18 */
+	int nr_cpus_allowed;
+	struct sched_info sched_info;
+	int pid;
+	int tgid;
+	struct task_struct *group_leader;
+	struct pid *thread_pid;
+	unsigned long nvcsw;
+	unsigned long nivcsw;
+	uint64_t start_time;
+	char comm[16];
+	struct raw_spinlock pi_lock;
+	struct css_set *cgroups;
+};
+
+struct bpf_iter__task {
+	struct task_struct *task;
+};
+
+#pragma clang attribute pop
+
+#endif
