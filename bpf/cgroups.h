@@ -8,11 +8,8 @@
 #define CGROUP_MAX_DEPTH 64
 #define DESCRIBED_COUNT 8192
 
-/* By id: when a cgroup was last described. Only a cache. */
-struct described {
-	uint32_t id;
-	uint32_t period; /* in units of CGROUP_REFRESH_NS */
-} described[DESCRIBED_COUNT];
+/* By id: a cgroup, and the period of CGROUP_REFRESH_NS in which it was described. Only a cache. */
+uint64_t described[DESCRIBED_COUNT];
 
 static __always_inline uint32_t cgroup_id(const struct cgroup *cgroup)
 {
@@ -77,10 +74,11 @@ GLOBAL int64_t describe_cgroup(uint64_t address, uint32_t period)
 	const struct cgroup *cgroup = (const void *)address;
 	const struct cgroup *parent = cgroup_parent(cgroup);
 	uint32_t id = cgroup_id(cgroup);
-	struct described *last = &described[id % DESCRIBED_COUNT];
+	uint64_t *last = &described[id % DESCRIBED_COUNT];
+	uint64_t this = (uint64_t)period << 32 | id;
 	struct cgroup_message *message;
 
-	if (last->id == id && last->period == period)
+	if (*last == this)
 		return (int64_t)parent;
 	message = bpf_ringbuf_reserve(&cgroup_ring, sizeof(*message), 0);
 	if (!message)
@@ -91,7 +89,7 @@ GLOBAL int64_t describe_cgroup(uint64_t address, uint32_t period)
 	bpf_probe_read_kernel_str(message->name, sizeof(message->name),
 				  BPF_CORE_READ(cgroup, kn, name));
 	bpf_ringbuf_submit(message, wakeup_when_filling(&cgroup_ring));
-	*last = (struct described){ .id = id, .period = period };
+	*last = this;
 	return (int64_t)parent;
 }
 

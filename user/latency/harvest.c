@@ -164,19 +164,32 @@ static bool has_slept_through(const struct tally *tally, const struct thread_mar
 	       tally->figures.migrations == mark->reported.figures.migrations;
 }
 
+static int add_idle_row(struct harvest *harvest, const struct tally *tally)
+{
+	struct row row = {
+		.identity =
+			naming_identity(&harvest->naming, &tally->identity, tally->holder.cgroup),
+	};
+
+	return add_and_clear(harvest->by_task, &row, 0);
+}
+
 static int read_living_threads(struct harvest *harvest, uint64_t now_ns)
 {
 	for (uint32_t index = 0; index < harvest->thread_count; index++) {
 		const struct tally *tally = probe_tally(harvest->naming.probe, index);
 		struct thread_mark *mark = &harvest->threads[index];
 		uint32_t phase = phase_of(tally);
-		int err;
+		int err = 0;
 
-		if (phase == TALLY_FREE || tally->is_outsider ||
-		    (!harvest->keep_idle && has_slept_through(tally, mark)))
+		if (phase == TALLY_FREE || tally->is_outsider)
 			continue;
-		mark->since_ns = __atomic_load_n(&tally->wait.since_ns, __ATOMIC_ACQUIRE);
-		err = read_thread(harvest, index, phase == TALLY_LIVE ? now_ns : 0);
+		if (!has_slept_through(tally, mark)) {
+			mark->since_ns = __atomic_load_n(&tally->wait.since_ns, __ATOMIC_ACQUIRE);
+			err = read_thread(harvest, index, phase == TALLY_LIVE ? now_ns : 0);
+		} else if (harvest->keep_idle) {
+			err = add_idle_row(harvest, tally);
+		}
 		if (err)
 			return err;
 	}

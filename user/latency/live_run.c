@@ -11,14 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#pragma weak live_open
-#pragma weak live_free
-#pragma weak live_fd
-#pragma weak live_service
-#pragma weak live_take
-#pragma weak live_stop
-#pragma weak live_cost
-
 /* How often to look whether the tasks of -p and -t still live. */
 #define EXIT_CHECK_NS (200 * NS_PER_MS)
 
@@ -54,8 +46,6 @@ static int start(struct live_run *run, struct error *error)
 	const struct target *target = options->live.target;
 	int err = target_check(target, error);
 
-	if (!err && !live_open)
-		err = error_set(error, -ENOSYS, "this build has no collector");
 	if (!err && target->command && options->command_streams)
 		err = child_new_with_streams(target->command, options->command_streams, &run->child,
 					     error);
