@@ -106,6 +106,10 @@ END
 	c2c -F symbol_view,total_stores --top 1 --depth 2
 	[ "$(printf '%s\n' "${lines[@]:3}" | tr -s ' ')" = \
 		$'get 13\n bump 7\n put 6\n(1 more row; --top 0 shows all)' ]
+	c2c --depth 2
+	[[ ${lines[1]} = *"Reader / writer / line" ]]
+	run -2 "$BPFSCHED" c2c --depth 2 -F sharing
+	[[ $output = *"needs --depth 3" ]]
 	c2c -F +rmt_peer
 	[[ ${lines[1]} = "Cycles %"*"Variable"*RmtPeer ]]
 	c2c -j -F symbol --depth 1

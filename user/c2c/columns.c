@@ -2,7 +2,6 @@
 #include "c2c/columns.h"
 
 #include "base/macros.h"
-#include "c2c/report.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -199,6 +198,9 @@ static const struct dimension dimensions[] = {
 };
 
 static const struct view_exclusion exclusions[] = {
+	/* Holds only in a report without lines. */
+	{ "address,sharing,read_offsets,write_offsets,variable,read_variable,write_variable",
+	  "describes a line, and so needs --depth 3" },
 	{ "latency,count,switch,delay,avg,p50,p90,p99,p999,max,max_start,max_end,runtime,"
 	  "preemptions,migrations,waiting,waited",
 	  "belongs to the latency report, not to c2c; see --list-fields" },
@@ -209,7 +211,7 @@ static const struct view_exclusion exclusions[] = {
 	"cycles_percent,total_stores," snoops \
 	",symbol_view,sharing,read_offsets,write_offsets,variable"
 
-struct view_spec c2c_columns(enum c2c_display display)
+struct view_spec c2c_columns(enum c2c_display display, enum c2c_level depth)
 {
 	return (struct view_spec){
 		.dimensions = dimensions,
@@ -217,7 +219,7 @@ struct view_spec c2c_columns(enum c2c_display display)
 		.default_fields = display == C2C_DISPLAY_PEER ? TABLE_FIELDS("lcl_peer,rmt_peer")
 							      : TABLE_FIELDS("lcl_hitm,rmt_hitm"),
 		.default_sort = "cycles_percent,total_stores,symbol_view,object",
-		.exclusions = exclusions,
+		.exclusions = depth == C2C_LINE ? &exclusions[1] : exclusions,
 		.default_csv_fields =
 			"level,reader,writer,symbol_view,object,cycles_percent,total_stores,cycles,"
 			"loads,lcl_hitm,rmt_hitm,lcl_peer,rmt_peer,sharing,read_offsets,"

@@ -3,10 +3,10 @@
 #ifndef BPFSCHED_C2C_COLUMNS_H
 #define BPFSCHED_C2C_COLUMNS_H
 
-#include "c2c/counts.h"
+#include "c2c/report.h"
 #include "view/view.h"
 
 /* A table's usual columns count the snoops that @display selects by. */
-struct view_spec c2c_columns(enum c2c_display display);
+struct view_spec c2c_columns(enum c2c_display display, enum c2c_level depth);
 
 #endif

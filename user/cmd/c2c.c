@@ -190,7 +190,7 @@ static void explain_no_rows(const struct c2c_report *report)
 static int print_report(const struct c2c_options *options, const struct c2c_profile *profile,
 			struct sym_resolver *resolver, struct error *error)
 {
-	const struct view_spec spec = c2c_columns(options->selection.display);
+	const struct view_spec spec = c2c_columns(options->selection.display, options->depth);
 	struct output output = output_describe(stdout);
 	struct c2c_report report = { 0 };
 	struct view *view = NULL;
@@ -257,7 +257,7 @@ static int run(int argc, char **argv)
 		.load.end_ns = UINT64_MAX,
 		.depth = C2C_LINE,
 	};
-	const struct view_spec spec = c2c_columns(C2C_DISPLAY_TOT);
+	struct view_spec spec;
 	struct view *view;
 	struct error error;
 	int status, stop_fd, err;
@@ -266,6 +266,7 @@ static int run(int argc, char **argv)
 	if (status)
 		return status;
 	/* Refuses wrong names before any reading. The usual columns depend on the recording. */
+	spec = c2c_columns(C2C_DISPLAY_TOT, options.depth);
 	status = view_options_open(&options.view, &spec, &view);
 	if (!view)
 		return status;
