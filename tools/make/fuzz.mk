@@ -28,6 +28,8 @@ $(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(FUZZED_OBJECTS)
 	$(call announce,LINK)
 	$(QUIET)$(CC) $(USER_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(USER_LIBS)
 
+$(BUILD)/tests/fuzz/c2c_fuzz: $(filter $(addprefix $(BUILD)/user/,c2c/% sym/% view/% base/log.o),$(OBJECTS))
+
 $(BUILD)/tests/fuzz/make_seeds: $(BUILD)/tests/fuzz/make_seeds.o $(FUZZED_OBJECTS)
 	$(call announce,LINK)
 	$(QUIET)$(CC) $(USER_CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
