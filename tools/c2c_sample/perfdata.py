@@ -102,7 +102,8 @@ class Recording:
         return pack("IIQQQQQ", 4, 128, 0x1CD, 1, sample_type, 0, 1 << 18).ljust(128, b"\0")
 
     def features(self) -> dict[int, bytes]:
-        cache = pack("IIII", 1, self.line_bytes, 64, 8) + b"".join(map(string, ["Data", "32K", "0"]))
+        cache = pack("IIII", 1, self.line_bytes, 64, 8)
+        cache += string("Data") + string("32K") + string("0")
         return {
             6: string(self.arch),
             7: pack("II", 2, 2),

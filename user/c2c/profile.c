@@ -37,6 +37,7 @@ static struct c2c_site *get_site(struct c2c_profile *profile, struct c2c_line *l
 	};
 	struct c2c_site *site;
 
+	/* NOLINTNEXTLINE(clang-analyzer-core.*): it takes the bytes of a pointer for garbage. */
 	HASH_FIND(hh, profile->sites, &key, sizeof(key), site);
 	if (site)
 		return site;

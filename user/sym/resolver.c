@@ -200,6 +200,7 @@ static struct function *get_function(struct loaded_object *loaded, const struct 
 	struct function *function;
 	char offset[sizeof("0x") + 16], *name;
 
+	/* NOLINTNEXTLINE(clang-analyzer-core.*): it takes the bytes of a pointer for garbage. */
 	HASH_FIND(hh, loaded->functions, key, sizeof(*key), function);
 	if (function)
 		return function;

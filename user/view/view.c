@@ -3,6 +3,7 @@
 
 #include "base/macros.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,6 +51,7 @@ static bool name_denotes(struct name name, const struct dimension *dimension)
 
 static const struct dimension *find_dimension(const struct view_spec *spec, struct name name)
 {
+	assert(spec->dimensions);
 	for (size_t i = 0; i < spec->dimension_count; i++)
 		if (name_denotes(name, &spec->dimensions[i]))
 			return &spec->dimensions[i];
