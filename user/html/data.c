@@ -76,6 +76,18 @@ static json_t *json_series(const struct data_source *source, const struct series
 			 columns);
 }
 
+/* Who the share blames, in words that are the same whoever the victim is. */
+static json_t *json_party(const struct share *share)
+{
+	const char *count = strrchr(share->label, '(');
+
+	if (share->cgroup)
+		return json_sprintf("%s %s", cause_name(share->cause), share->culprit);
+	if (share->is_several && share->cause != CAUSE_KERNEL && count)
+		return json_stringn(share->label, count - strlen(" ") - share->label);
+	return json_string(share->label);
+}
+
 static json_t *json_shares(const struct row *row)
 {
 	struct shares shares;
@@ -87,9 +99,10 @@ static json_t *json_shares(const struct row *row)
 	for (size_t i = 0; i < shares.count; i++) {
 		const struct share *share = &shares.items[i];
 
-		array = append(array, json_pack("{ss ss ss sI}", "cause", cause_name(share->cause),
-						"label", share->label, "note", share->note, "ns",
-						(json_int_t)share->time_ns));
+		array = append(array,
+			       json_pack("{ss ss so ss sI}", "cause", cause_name(share->cause),
+					 "label", share->label, "party", json_party(share), "note",
+					 share->note, "ns", (json_int_t)share->time_ns));
 	}
 	shares_release(&shares);
 	return array;

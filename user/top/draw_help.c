@@ -34,7 +34,7 @@ static const struct entry terms[] = {
 	{ "own CPU", "What this program takes of one CPU. To see its hooks too:" },
 	{ "", "sysctl kernel.bpf_stats_enabled=1" },
 	{ "dropped", "Waits or slow-wait reports that found no room" },
-	{ "gaps", "Context switches that the kernel did not report" },
+	{ "gaps", "Switches or wakeups that the kernel did not report" },
 };
 
 static void draw_entries(struct pen *pen, const struct entry *entries, size_t count)

@@ -46,14 +46,20 @@ function formatNumber(number) {
   return number.toLocaleString("en-US", options);
 }
 
+// As the program prints it, with three significant digits.
 function formatTime(ns) {
-  const units = [["s", 1e9], ["ms", 1e6], ["µs", 1e3]];
+  const units = [["s", 1e9], ["ms", 1e6], ["us", 1e3]];
   const [unit, size] = units.find(([, size]) => ns >= 0.9995 * size) ?? ["ns", 1];
-  return `${formatNumber(ns / size)} ${unit}`;
+  const figure = ns / size;
+  return `${figure < 100 && size > 1 ? figure.toPrecision(3) : Math.round(figure)} ${unit}`;
 }
 
 function formatShare(fraction) {
-  return fraction > 0 && fraction < 0.01 ? "<1%" : `${Math.round(100 * fraction)}%`;
+  const percent = Math.round(100 * fraction);
+  if (percent === 100 && fraction < 1) {
+    return ">99%";
+  }
+  return percent === 0 && fraction > 0 ? "<1%" : `${percent}%`;
 }
 
 function plural(count, noun, nouns = `${noun}s`) {

@@ -2,6 +2,7 @@
 // Who delayed whom: bands that run from the culprits on the left to the victims on the right.
 
 const BLAME = { victims: 8, culprits: 8, height: 170, line: 20, gap: 6, node: 8, letter: 7.4 };
+const REST = "everything else";
 
 // The worst victims' shares, with the lesser culprits folded into one.
 function blameLinks() {
@@ -12,16 +13,15 @@ function blameLinks() {
     .flatMap((victim) => victim.shares.map((share) => ({
       ...share,
       victim,
-      label: share.cause === "self" ? `self: threads of ${victim.name}` : share.label,
+      party: share.cause === "self" ? `self: threads of ${victim.name}` : share.party,
     })));
   const least = sum(links.map(({ ns }) => ns)) / 200;
-  const named = groupLinks(links, (link) => link.label)
+  const named = groupLinks(links, (link) => link.party)
     .filter(({ ns }) => ns >= least)
     .slice(0, BLAME.culprits)
     .map(({ key }) => key);
 
-  return links.map((link) =>
-    ({ ...link, culprit: named.includes(link.label) ? link.label : "everything else" }));
+  return links.map((link) => (named.includes(link.party) ? link : { ...link, party: REST }));
 }
 
 // One node for each key, the largest first.
@@ -31,7 +31,19 @@ function groupLinks(links, keyOf) {
       const own = links.filter((link) => keyOf(link) === key);
       return { key, links: own, ns: sum(own.map(({ ns }) => ns)) };
     })
-    .sort((a, b) => b.ns - a.ns);
+    .sort((a, b) => (a.key === REST) - (b.key === REST) || b.ns - a.ns);
+}
+
+// Bands leave a node in the order of the nodes that they go to, so that fewer of them cross.
+function untangle(nodes, opposites) {
+  const order = opposites.flatMap(({ links }) => links);
+  nodes.forEach(({ links }) => links.sort((a, b) => order.indexOf(a) - order.indexOf(b)));
+}
+
+// A label can add to its party, as "(ffmpeg)" does to a cgroup.
+function culpritName({ key, links }) {
+  const isShared = links.every(({ label }) => label === links[0].label && label.startsWith(key));
+  return isShared ? links[0].label : key;
 }
 
 // Gives each node its `y`, and each link its own under the name `side`. Returns the height used.
@@ -68,8 +80,11 @@ function drawBlame() {
     showInstead(find("#blame"), data.has_causes ? "Nothing waited." : "This recording has no causes.");
     return;
   }
-  const culprits = groupLinks(links, (link) => link.culprit);
+  const culprits = groupLinks(links, (link) => link.party);
   const victims = groupLinks(links, (link) => link.victim);
+  untangle(culprits, victims);
+  untangle(victims, culprits);
+
   const scale = BLAME.height / sum(links.map(({ ns }) => ns));
   const height = Math.max(stackNodes(culprits, "fromY", scale), stackNodes(victims, "toY", scale));
   const width = chart.clientWidth;
@@ -89,20 +104,23 @@ function drawBlame() {
     }, `${shorten(name, Math.max(letters, 5))} · ${time}`);
     const group = svg("g", { class: isCulprit ? "culprit" : "victim" },
       svg("rect", { class: "node", x, y: node.y, width: BLAME.node, height: thickness }), label);
+    const light = (isLit) => node.links.forEach(({ ribbon }) => ribbon.classList.toggle("lit", isLit));
+    group.addEventListener("pointerenter", () => light(true));
+    group.addEventListener("pointerleave", () => light(false));
     root.append(withTooltip(group, () => [name, `${isCulprit ? "caused" : "waited"} ${time}`]));
   };
 
   for (const link of links) {
-    const ribbon = svg("path",
+    link.ribbon = svg("path",
       { class: `ribbon ${link.cause}`, d: ribbonPath(left, right, link, link.ns * scale) });
-    root.append(withTooltip(ribbon, () => [
+    root.append(withTooltip(link.ribbon, () => [
       `${link.victim.name} waited ${formatTime(link.ns)}`,
       [swatch(link.cause), `for ${link.label}`],
       `${formatShare(link.ns / link.victim.waited_ns)} of its waiting`,
       link.note,
     ]));
   }
-  culprits.forEach((node) => drawNode(node, node.key, true));
+  culprits.forEach((node) => drawNode(node, culpritName(node), true));
   victims.forEach((node) => drawNode(node, node.key.name, false));
   chart.replaceChildren(root);
 }

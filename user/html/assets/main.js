@@ -39,6 +39,7 @@ function followTheme() {
 followTheme();
 find("main").hidden = false;
 drawRun();
+dropEmptyColumns(data.table);
 new Table((detail) => {
   choose(detail);
   scrollTo(0, 0);

@@ -6,6 +6,16 @@ const SHORT_TABLE_ROWS = 20;
 const cellText = (cell) => (Array.isArray(cell) ? cell[0] : cell);
 const cellValue = (cell) => (Array.isArray(cell) ? cell[1] : cell);
 
+// Such as the cgroups, in a recording that has none.
+function dropEmptyColumns({ columns, rows }) {
+  for (let index = columns.length - 1; index > 0; index--) {
+    if (rows.length && rows.every(({ cells }) => cellValue(cells[index]) === null)) {
+      columns.splice(index, 1);
+      rows.forEach(({ cells }) => cells.splice(index, 1));
+    }
+  }
+}
+
 class Table {
   constructor(onChoose) {
     this.onChoose = onChoose;

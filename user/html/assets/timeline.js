@@ -139,7 +139,7 @@ function drawHeatMap(series) {
   for (let ns = 1e3; ns <= 1e10; ns *= 10) {
     const fraction = level(bandPosition(ns));
     if (fraction >= 0 && fraction <= 1) {
-      plot.drawLevel(fraction, formatTime(ns));
+      plot.drawLevel(fraction, formatTime(ns).replace(/\.0+/, ""));
     }
   }
   for (const { column, band, count, rate } of cells) {
