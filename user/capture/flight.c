@@ -55,6 +55,8 @@ int flight_open(const struct flight_options *options, const struct target *targe
 	opened->events = calloc(opened->capacity, sizeof(*opened->events));
 	err = opened->events ? flight_files_open(&opened->files, options->path, error)
 			     : error_no_memory(error);
+	if (!err && options->adopt_files && flight_files_adopt(&opened->files))
+		err = error_no_memory(error);
 	if (err) {
 		flight_free(opened);
 		return err;

@@ -36,6 +36,7 @@ struct flight_options {
 	/* The oldest files of this run are removed to stay within these two. */
 	uint64_t max_files;
 	uint64_t disk_bytes;
+	bool adopt_files; /* those that earlier runs left under the same path count too */
 
 	void (*saved)(void *context, const struct flight_saved *saved); /* optional */
 	void *context;

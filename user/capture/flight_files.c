@@ -4,7 +4,9 @@
 #include "base/clock.h"
 #include "base/text.h"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,4 +103,40 @@ int flight_files_add(struct flight_files *files, const char *path, uint64_t byte
 	files->count++;
 	files->total_bytes += bytes;
 	return 0;
+}
+
+static int adopt_if_ours(struct flight_files *files, const char *name)
+{
+	const char *stem =
+		strrchr(files->prefix, '/') ? strrchr(files->prefix, '/') + 1 : files->prefix;
+	struct stat status;
+	char *path;
+	int err = 0;
+
+	if (strncmp(name, stem, strlen(stem)) ||
+	    fnmatch(".2???????T??????.??????Z", name + strlen(stem), 0))
+		return 0;
+	path = text_format_new("%s%s", files->prefix, name + strlen(stem));
+	if (!path)
+		return -ENOMEM;
+	if (!lstat(path, &status) && S_ISREG(status.st_mode))
+		err = flight_files_add(files, path, status.st_size);
+	free(path);
+	return err;
+}
+
+int flight_files_adopt(struct flight_files *files)
+{
+	char *copy = strdup(files->prefix);
+	struct dirent **entries = NULL;
+	int count = copy ? scandir(dirname(copy), &entries, NULL, alphasort) : 0;
+	int err = copy ? 0 : -ENOMEM;
+
+	for (int i = 0; i < count; i++) {
+		err = err ?: adopt_if_ours(files, entries[i]->d_name);
+		free(entries[i]);
+	}
+	free(entries);
+	free(copy);
+	return err;
 }

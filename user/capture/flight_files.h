@@ -21,6 +21,8 @@ struct flight_files {
 
 /* See flight_options.path. Makes the folder if need be. */
 int flight_files_open(struct flight_files *files, const char *path, struct error *error);
+/* Counts the files of earlier runs as its own. Returns 0 or -ENOMEM. */
+int flight_files_adopt(struct flight_files *files);
 /* Leaves the files. */
 void flight_files_release(struct flight_files *files);
 

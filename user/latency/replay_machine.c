@@ -515,7 +515,7 @@ static void begin_span(struct replay_machine *machine, uint64_t next_ns)
 	if (machine->due_ns <= now_ns)
 		machine->due_ns = UINT64_MAX;
 	else if ((next_ns - now_ns) / (machine->due_ns - now_ns) > MAX_EMPTY_INTERVALS)
-		machine->due_ns = next_ns - 1;
+		machine->due_ns = next_ns - 1 - (next_ns - 1 - now_ns) % (machine->due_ns - now_ns);
 	machine->due_ns = MIN(machine->due_ns, machine->options->until_ns ?: UINT64_MAX);
 }
 

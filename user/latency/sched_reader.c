@@ -477,6 +477,8 @@ const char *sched_reader_caveat(const struct sched_reader *reader, unsigned int 
 		  "many switches are missing, as when perf follows tasks and not whole CPUs; record with `perf sched record` or `bpfsched record`" },
 		{ lacks_cpus(reader),
 		  "some CPUs were not recorded, so a task that ran there meanwhile may seem to have waited" },
+		{ machine->options->needs_causes,
+		  "a recording shows neither cgroups nor throttling: other processes all count as peers, and a quota's time goes to whatever held the CPU, or to wake" },
 		{ machine->has_some_tasks && machine->options->causes,
 		  "the recording has only the switches of its target, so the time between two other tasks' switches counts as unknown; record with -a for all of it" },
 	};
