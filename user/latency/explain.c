@@ -11,7 +11,10 @@
 #include <string.h>
 
 #define LABEL_HEADER "WAITED FOR"
-#define BAR_CELLS 20
+#define FIGURE_CELLS 22 /* the time, the share and all the gaps */
+#define WIDEST_BAR 20
+#define NARROWEST_BAR 5
+#define FAINTEST_BAR 0.005
 /* A longer label, such as a pod's cgroup, gets a line of its own: it is the answer, so never cut.
  */
 #define WIDEST_LABEL 48
@@ -26,52 +29,66 @@ static void print_line(const struct output *output, enum emphasis emphasis, cons
 	fputc('\n', output->file);
 }
 
-static void print_share(const struct output *output, const struct share *share, uint64_t whole_ns,
-			size_t label_cells)
+struct layout {
+	size_t label_cells;
+	size_t bar_cells;
+};
+
+static struct layout lay_out(const struct shares *shares, size_t width)
 {
+	size_t label_cells = strlen(LABEL_HEADER), note_cells = 0, used_cells;
+
+	for (size_t i = 0; i < shares->count; i++) {
+		size_t cells = text_width(shares->items[i].label);
+
+		if (cells <= WIDEST_LABEL)
+			label_cells = MAX(label_cells, cells);
+		note_cells = MAX(note_cells, text_width(shares->items[i].note));
+	}
+	used_cells = label_cells + FIGURE_CELLS + note_cells;
+	return (struct layout){
+		.label_cells = label_cells,
+		.bar_cells = MIN(WIDEST_BAR, MAX(width, used_cells + NARROWEST_BAR) - used_cells),
+	};
+}
+
+static void print_share(const struct output *output, struct layout layout, const struct share *share,
+			uint64_t whole_ns)
+{
+	double fraction = (double)share->time_ns / (double)whole_ns;
 	size_t cells = text_width(share->label);
-	char bar[BAR_SIZE(BAR_CELLS)];
-	size_t bar_cells = bar_draw(bar, BAR_CELLS, (double)share->time_ns / (double)whole_ns,
-				    output->unicode);
+	char bar[BAR_SIZE(WIDEST_BAR)];
 
 	fprintf(output->file, "  %s", share->label);
-	if (cells > label_cells) {
+	if (cells > layout.label_cells) {
 		fputs("\n  ", output->file);
 		cells = 0;
 	}
-	fprintf(output->file, "%*s  %7s  %5s", (int)(label_cells - cells), "",
+	fprintf(output->file, "%*s  %7s  %5s", (int)(layout.label_cells - cells), "",
 		units_time(share->time_ns).text, shares_percent(share->time_ns, whole_ns).text);
-	if (share->time_ns < whole_ns / 200)
-		bar_cells = 0;
-	else
+
+	cells = bar_draw(bar, layout.bar_cells, fraction < FAINTEST_BAR ? 0 : fraction, output->unicode);
+	if (cells || share->note[0])
 		fprintf(output->file, "  %s", bar);
 	if (share->note[0])
-		fprintf(output->file, "%*s  %s",
-			bar_cells ? (int)(BAR_CELLS - bar_cells) : BAR_CELLS + 2, "", share->note);
+		fprintf(output->file, "%*s  %s", (int)(layout.bar_cells - cells), "", share->note);
 	fputc('\n', output->file);
 }
 
 static int print_shares(const struct output *output, const struct row *row)
 {
-	size_t label_cells = strlen(LABEL_HEADER);
-	char header[WIDEST_LABEL + 32];
+	char header[WIDEST_LABEL + FIGURE_CELLS];
+	struct layout layout;
 	struct shares shares;
 
 	if (shares_of_row(row, &shares))
 		return -ENOMEM;
-	for (size_t i = 0; i < shares.count; i++) {
-		size_t cells = text_width(shares.items[i].label);
-
-		if (cells <= WIDEST_LABEL)
-			label_cells = MAX(label_cells, cells);
-	}
-	if (shares.count) {
-		snprintf(header, sizeof(header), "%-*s  %7s  %5s", (int)label_cells, LABEL_HEADER,
-			 "TIME", "SHARE");
+	layout = lay_out(&shares, output->width);
+	snprintf(header, sizeof(header), "%-*s  %7s  %5s", (int)layout.label_cells, LABEL_HEADER, "TIME", "SHARE");
+	if (shares.count)
 		print_line(output, EMPHASIS_FAINT, "\n  ", header);
-	}
 	for (size_t i = 0; i < shares.count; i++)
-		print_share(output, &shares.items[i], row_waited_ns(row), label_cells);
+		print_share(output, layout, &shares.items[i], row_waited_ns(row));
 	shares_release(&shares);
 	return 0;
 }

@@ -115,7 +115,7 @@ static void name_cgroup(struct share *share, const struct row *row, const struct
 	const char *path = largest->cgroup->path;
 
 	share->cgroup = largest->cgroup;
-	share->culprit = text_escape_new(path);
+	share->culprit = text_escape_new(strcmp(path, "/") ? path : "the root cgroup");
 	share->note = note_weights(row->identity.cgroup, largest->cgroup);
 	if (!largest->comm[0])
 		share->label = text_format_new("neighbor %s", path);
@@ -178,9 +178,9 @@ static void add_cause(struct shares *shares, const struct row *row, enum cause c
 	struct party parties[CULPRITS_MAX];
 	size_t count = gather_parties(&row->culprits, cause, parties);
 	uint64_t left_ns = row_cause_ns(row, cause);
+	uint64_t least_ns = count > 1 ? row_waited_ns(row) / 100 * SMALLEST_PERCENT : 0;
 
-	while (count > 1 &&
-	       parties[count - 1].time_ns < row_waited_ns(row) / 100 * SMALLEST_PERCENT)
+	while (count && parties[count - 1].time_ns < least_ns)
 		count--;
 	for (size_t i = 0; i < count && i < NAMED_PER_CAUSE && left_ns; i++) {
 		struct share *share = add_share(shares, cause, MIN(parties[i].time_ns, left_ns));
