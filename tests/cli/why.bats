@@ -106,6 +106,17 @@ is_starving() {
 	grep -F "$(cgroup_path shop/api) may run 15.0 ms in every 100 ms" "$REPORT"
 }
 
+@test "the default report fits a screen however many wait, and --top explains more" {
+	make_cgroup api
+	cast api pool hog -t 12
+	release pool
+	run "$BPFSCHED" why -d 0.3 --by thread -p "$PID"
+	[[ $(grep -c '^pool .* waited ' <<<"$output") = 8 && $(grep -c WAITED <<<"$output") = 2 ]]
+	[ "${lines[-1]}" = "(4 more; --top 0 explains all)" ]
+	run "$BPFSCHED" why -d 0.3 --by thread -p "$PID" --top 3
+	[ "$(grep -c WAITED <<<"$output")" = 3 ]
+}
+
 @test "when the target hardly waits, the scheduler is not the problem" {
 	make_cgroup api
 	cast api api idle

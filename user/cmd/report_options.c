@@ -6,14 +6,13 @@
 #include "cmd/command.h"
 #include "cmd/recording.h"
 #include "cmd/target_options.h"
+#include "probe/probe.h"
 
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The kernel's own limit on pid_max. */
-#define MOST_THREADS 4194304
 #define SHORTEST_INTERVAL_NS NS_PER_MS
 
 const struct argp_option report_option_table[] = {
@@ -65,7 +64,7 @@ static error_t choose_max_threads(struct report_options *options, const char *te
 	struct error error;
 	uint64_t count;
 
-	if (units_parse_count(text, 1, MOST_THREADS, &count, &error))
+	if (units_parse_count(text, 1, PROBE_MAX_TALLIES, &count, &error))
 		return command_refuse("--max-threads: %s", error.text);
 	options->max_threads = count;
 	return 0;

@@ -69,6 +69,7 @@ static int open_printer(struct report_outputs *outputs, const struct report_shap
 		.view = shape->view,
 		.report = options->name,
 		.explains = report_options_explain(options),
+		.is_brief = !options->view.request.has_top,
 		.has_target = has_target(&options->target),
 		.subject = options->has_by ? NULL : outputs->subject,
 		.has_intervals = shape->has_intervals,

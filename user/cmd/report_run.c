@@ -13,8 +13,6 @@
 
 #include <unistd.h>
 
-#define EXPLAINED_ROWS 5
-
 struct job {
 	const struct report_options *options;
 	int stop_fd;
@@ -213,10 +211,6 @@ int report_run_parsed(struct report_options *options)
 	struct columns columns;
 	int status;
 
-	if (report_options_explain(options) && !options->view.request.has_top) {
-		options->view.request.has_top = true;
-		options->view.request.top = EXPLAINED_ROWS;
-	}
 	job.by = options->by;
 	describe_columns(options, job.by, &columns);
 	status = view_options_open(&options->view, &columns.spec, &job.view);

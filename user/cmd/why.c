@@ -8,7 +8,7 @@ static const struct argp why_argp = {
 	.args_doc = "[-- CMD..]",
 	.children = report_children,
 	.doc = "Split the waits for a CPU by cause, and name the culprits.\v"
-	       "Explains the target as a whole, or the five worst victims; with --by it explains "
+	       "Explains the target as a whole, or the worst victims; with --by it explains "
 	       "the target's rows, and with -F it prints a table.\n\n"
 	       "Causes:\n"
 	       "  wake      the wake-up was on its way, or an idle CPU was coming back\n"

@@ -10,6 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Without --top, the report fits a screen: the lesser victims get only their headline. */
+#define BRIEF_ROWS 8
+#define BRIEF_ROWS_IN_FULL 2
+
 #define LABEL_HEADER "WAITED FOR"
 #define FIGURE_CELLS 22 /* the time, the share and all the gaps */
 #define WIDEST_BAR 20
@@ -52,8 +56,8 @@ static struct layout lay_out(const struct shares *shares, size_t width)
 	};
 }
 
-static void print_share(const struct output *output, struct layout layout, const struct share *share,
-			uint64_t whole_ns)
+static void print_share(const struct output *output, struct layout layout,
+			const struct share *share, uint64_t whole_ns)
 {
 	double fraction = (double)share->time_ns / (double)whole_ns;
 	size_t cells = text_width(share->label);
@@ -67,7 +71,8 @@ static void print_share(const struct output *output, struct layout layout, const
 	fprintf(output->file, "%*s  %7s  %5s", (int)(layout.label_cells - cells), "",
 		units_time(share->time_ns).text, shares_percent(share->time_ns, whole_ns).text);
 
-	cells = bar_draw(bar, layout.bar_cells, fraction < FAINTEST_BAR ? 0 : fraction, output->unicode);
+	cells = bar_draw(bar, layout.bar_cells, fraction < FAINTEST_BAR ? 0 : fraction,
+			 output->unicode);
 	if (cells || share->note[0])
 		fprintf(output->file, "  %s", bar);
 	if (share->note[0])
@@ -84,7 +89,8 @@ static int print_shares(const struct output *output, const struct row *row)
 	if (shares_of_row(row, &shares))
 		return -ENOMEM;
 	layout = lay_out(&shares, output->width);
-	snprintf(header, sizeof(header), "%-*s  %7s  %5s", (int)layout.label_cells, LABEL_HEADER, "TIME", "SHARE");
+	snprintf(header, sizeof(header), "%-*s  %7s  %5s", (int)layout.label_cells, LABEL_HEADER,
+		 "TIME", "SHARE");
 	if (shares.count)
 		print_line(output, EMPHASIS_FAINT, "\n  ", header);
 	for (size_t i = 0; i < shares.count; i++)
@@ -119,7 +125,7 @@ static int print_evidence(const struct printer *printer, const struct snapshot *
 
 /* Without a @name, it has the row's own. */
 static int explain_row(const struct printer *printer, const struct snapshot *snapshot,
-		       const struct row *row, const char *name)
+		       const struct row *row, const char *name, bool in_full)
 {
 	char *own_name = columns_row_name(row, snapshot->by);
 	char *headline = own_name ? verdict_headline(snapshot, row, name ?: own_name) : NULL;
@@ -127,8 +133,9 @@ static int explain_row(const struct printer *printer, const struct snapshot *sna
 	int err = -ENOMEM;
 
 	if (headline && advice) {
-		print_line(&printer->output, EMPHASIS_STRONG, "", headline);
-		err = print_evidence(printer, snapshot, row, advice);
+		print_line(&printer->output, in_full ? EMPHASIS_STRONG : EMPHASIS_NONE, "",
+			   headline);
+		err = in_full ? print_evidence(printer, snapshot, row, advice) : 0;
 	}
 	free(own_name);
 	free(headline);
@@ -140,7 +147,7 @@ static int explain_subject(const struct printer *printer, const struct snapshot 
 {
 	const struct row total = snapshot_subject(snapshot);
 
-	return explain_row(printer, snapshot, &total, printer->subject);
+	return explain_row(printer, snapshot, &total, printer->subject, true);
 }
 
 static int explain_calm(const struct printer *printer, const struct snapshot *snapshot)
@@ -158,23 +165,28 @@ static int explain_calm(const struct printer *printer, const struct snapshot *sn
 int explain_snapshot(const struct printer *printer, const struct snapshot *snapshot,
 		     const struct view_rows *rows)
 {
+	size_t shown = printer->is_brief ? BRIEF_ROWS : printer->view->row_limit;
+	size_t in_full = printer->is_brief ? BRIEF_ROWS_IN_FULL : shown;
 	size_t victims = 0;
 
 	if (printer->subject)
 		return explain_subject(printer, snapshot);
 	for (size_t i = 0; i < rows->count; i++) {
+		size_t rank = victims;
+
 		if (!printer->has_target && !verdict_is_notable(rows->items[i]))
 			continue;
-		if (++victims > printer->view->row_limit)
+		victims++;
+		if (rank >= shown)
 			continue;
-		if (victims > 1)
+		if (rank && rank <= in_full)
 			fputc('\n', printer->output.file);
-		if (explain_row(printer, snapshot, rows->items[i], NULL))
+		if (explain_row(printer, snapshot, rows->items[i], NULL, rank < in_full))
 			return -ENOMEM;
 	}
-	if (victims > printer->view->row_limit)
-		fprintf(printer->output.file, "\n(%zu more; --top 0 shows all)\n",
-			victims - printer->view->row_limit);
+	if (victims > shown)
+		fprintf(printer->output.file, "\n(%zu more; --top 0 explains all)\n",
+			victims - shown);
 	return victims ? 0 : explain_calm(printer, snapshot);
 }
 

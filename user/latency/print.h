@@ -13,6 +13,7 @@ struct printer {
 	const struct view *view;
 	const char *report;  /* "latency" or "why" */
 	bool explains;	     /* in words, in place of a table */
+	bool is_brief;	     /* an explanation then chooses its own length, and not the view's */
 	bool has_target;     /* so each row was asked for, and is explained even if it is healthy */
 	const char *subject; /* optional: explain the total alone, under this name; any bytes */
 	bool has_intervals;  /* so CSV has columns for the span */
