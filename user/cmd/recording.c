@@ -17,8 +17,8 @@
 error_t recording_choose_input(const char *text, const char **path)
 {
 	if (*path)
-		return command_refuse("both '%s' and '%s' are named as the input; choose one", *path,
-				      text);
+		return command_refuse("both '%s' and '%s' are named as the input; choose one",
+				      *path, text);
 	*path = text;
 	return 0;
 }
@@ -70,9 +70,23 @@ error_t recording_parse_span(const char *text, uint64_t *start_ns, uint64_t *end
 	return 0;
 }
 
+static size_t count_formatless_tracepoints(const struct perf_metadata *metadata)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < metadata->event_count; i++) {
+		const struct perf_event *event = metadata->events[i];
+
+		count += event->attr.fields.type == PERF_TYPE_TRACEPOINT &&
+			 event->attr.fields.sample_type & PERF_SAMPLE_RAW && !event->format;
+	}
+	return count;
+}
+
 void recording_warn(const struct perf_reader *reader)
 {
 	struct perf_reader_status status = perf_reader_status(reader);
+	size_t formatless = count_formatless_tracepoints(perf_reader_metadata(reader));
 
 	if (status.was_stopped)
 		log_warning("%s: interrupted at offset %" PRIu64 "; the rest was not read",
@@ -82,10 +96,12 @@ void recording_warn(const struct perf_reader *reader)
 			"%s was cut short at offset %" PRIu64
 			": its writer was killed, ran out of space or is still at work; it was read up to there",
 			status.name, status.read_bytes);
-	if (status.unreadable_formats)
-		log_warning("%s: the formats of %" PRIu64
-			    " tracepoints cannot be read, so their fields are unknown",
-			    status.name, status.unreadable_formats);
+	if (formatless)
+		log_warning(
+			"%s: the formats of %zu tracepoints are missing or damaged, so their fields are unknown%s",
+			status.name, formatless,
+			status.is_unfinished ? "; perf writes them only when it ends in order"
+					     : "");
 	if (status.orphan_samples)
 		log_warning("%s: %" PRIu64
 			    " samples belong to no event of the recording, and were not decoded",

@@ -45,6 +45,7 @@ static const struct member *const shapes[] = {
 	[PERF_FEATURE_HYBRID_TOPOLOGY] =
 		SHAPE(LIST("pmus", 4, COUNTED_STRING("name"), COUNTED_STRING("cpus"))),
 	[PERF_FEATURE_PMU_CAPS] = SHAPE(LIST("pmus", 4, CAPABILITIES, COUNTED_STRING("name"))),
+	[PERF_FEATURE_E_MACHINE] = SHAPE(U32("e_machine"), U32("e_flags")),
 };
 
 void dump_build_id(struct printer *printer, const struct perf_build_id *build_id)

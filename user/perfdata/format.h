@@ -74,6 +74,7 @@ enum perf_feature {
 	PERF_FEATURE_PMU_CAPS = 31,
 	/* perf 6.1 and 6.12 stop at a pipe's feature that has this id or a higher one. */
 	PERF_FEATURE_PORTABLE_COUNT = 32,
+	PERF_FEATURE_E_MACHINE = 33,
 	PERF_FEATURE_COUNT = 256,
 };
 

@@ -220,6 +220,5 @@ struct perf_reader_status perf_reader_status(const struct perf_reader *reader)
 		.was_stopped = stream->input.failure == -ECANCELED,
 		.late_records = reader->late_records,
 		.orphan_samples = reader->orphan_samples,
-		.unreadable_formats = stream->catalog.formats.unreadable_count,
 	};
 }

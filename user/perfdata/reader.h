@@ -49,7 +49,6 @@ struct perf_reader_status {
 	bool was_stopped;
 	uint64_t late_records;	 /* came after newer ones had been yielded */
 	uint64_t orphan_samples; /* their ids belong to no event; skipped under `bind` */
-	uint64_t unreadable_formats;
 };
 
 /* Reads a file's header and features, or the records that open a pipe stream. */

@@ -56,10 +56,7 @@ static int add_format(struct perf_formats *formats, const char *system, struct p
 		code = -ENOMEM;
 	}
 	free_entry(entry);
-	if (code != -EBADMSG)
-		return code;
-	formats->unreadable_count++;
-	return 0;
+	return code == -EBADMSG ? 0 : code;
 }
 
 static struct perf_cursor take_text(struct perf_cursor *cursor)

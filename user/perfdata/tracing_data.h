@@ -11,10 +11,9 @@
 /* Zeroed, it is empty. */
 struct perf_formats {
 	struct perf_format_entry *by_id;
-	uint64_t unreadable_count;
 };
 
-/* Adds the formats in @data. A text that is no format is counted and skipped. */
+/* Adds the formats in @data. A text that is no format is skipped. */
 int perf_formats_add(struct perf_formats *formats, const void *data, size_t size,
 		     struct error *error);
 /* NULL if there is none. */
