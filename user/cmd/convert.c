@@ -122,11 +122,11 @@ static int convert(struct perf_reader *reader, struct perf_conversion conversion
 		return STATUS_DONE;
 	recording_warn(reader);
 	if (conversion.omitted_features)
-		log_warning("%u features are left out, as too long or too new for a pipe stream",
+		log_warning("features left out, as too long or too new for a pipe stream: %u",
 			    conversion.omitted_features);
 	if (conversion.is_complete && strcmp(conversion.output.path, "-") != 0)
-		log_info("wrote %" PRIu64 " samples to %s (%s)", conversion.sample_count,
-			 conversion.output.path, units_size(conversion.written_bytes).text);
+		log_info("wrote %s (%s, %" PRIu64 " samples)", conversion.output.path,
+			 units_size(conversion.written_bytes).text, conversion.sample_count);
 	return code && code != -ECANCELED ? command_fail(&error) : STATUS_DONE;
 }
 

@@ -70,23 +70,10 @@ error_t recording_parse_span(const char *text, uint64_t *start_ns, uint64_t *end
 	return 0;
 }
 
-static size_t count_formatless_tracepoints(const struct perf_metadata *metadata)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < metadata->event_count; i++) {
-		const struct perf_event *event = metadata->events[i];
-
-		count += event->attr.fields.type == PERF_TYPE_TRACEPOINT &&
-			 event->attr.fields.sample_type & PERF_SAMPLE_RAW && !event->format;
-	}
-	return count;
-}
-
 void recording_warn(const struct perf_reader *reader)
 {
 	struct perf_reader_status status = perf_reader_status(reader);
-	size_t formatless = count_formatless_tracepoints(perf_reader_metadata(reader));
+	size_t formatless = perf_metadata_count_formatless(perf_reader_metadata(reader));
 
 	if (status.was_stopped)
 		log_warning("%s: interrupted at offset %" PRIu64 "; the rest was not read",

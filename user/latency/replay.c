@@ -33,6 +33,11 @@ static int bind_event(void *context, struct perf_event *event, const struct perf
 
 static int refuse_without_samples(const struct replay *replay, struct error *error)
 {
+	if (perf_metadata_count_formatless(perf_reader_metadata(replay->reader)))
+		return error_set(
+			error, -ENODATA,
+			"%s lacks the formats of its tracepoints, which perf writes only when it ends in order; record again and end with Ctrl-C, or use `bpfsched record`",
+			perf_reader_status(replay->reader).name);
 	return error_set(
 		error, -ENODATA,
 		"%s has no sched:sched_switch samples; record some with `bpfsched record -d 5` or `perf sched record -- sleep 5`",

@@ -125,9 +125,14 @@ void perf_bytes_align(struct perf_bytes *bytes, size_t start)
 
 bool perf_bytes_end_record(struct perf_bytes *bytes, size_t start)
 {
+	perf_bytes_align(bytes, start);
+	return perf_bytes_end_unpadded_record(bytes, start);
+}
+
+bool perf_bytes_end_unpadded_record(struct perf_bytes *bytes, size_t start)
+{
 	uint16_t size;
 
-	perf_bytes_align(bytes, start);
 	if (bytes->failed)
 		return true;
 	if (bytes->size - start > PERF_RECORD_SIZE_LIMIT) {

@@ -52,5 +52,6 @@ size_t perf_bytes_begin_record(struct perf_bytes *bytes, uint32_t type, uint16_t
 void perf_bytes_align(struct perf_bytes *bytes, size_t start);
 /* Pads the record and sets its size. One that is too long is taken back, and false returned. */
 bool perf_bytes_end_record(struct perf_bytes *bytes, size_t start);
+bool perf_bytes_end_unpadded_record(struct perf_bytes *bytes, size_t start);
 
 #endif

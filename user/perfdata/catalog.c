@@ -277,6 +277,7 @@ int perf_catalog_learn(struct perf_catalog *catalog, const struct perf_record *r
 	case PERF_TOOL_BUILD_ID:
 		return learn_build_id(catalog, record, error);
 	case PERF_TOOL_TRACING_DATA:
+	case PERF_TOOL_SIMPLEPERF_TRACING_DATA:
 		perf_cursor_u32(&body);
 		if (record->payload_size)
 			body = perf_cursor_over(record->bytes + record->size, record->payload_size,

@@ -36,7 +36,8 @@ int perf_catalog_name_events(struct perf_catalog *catalog, struct error *error);
 static inline bool perf_catalog_wants(uint32_t type)
 {
 	return (type >= PERF_TOOL_ATTR && type <= PERF_TOOL_BUILD_ID) ||
-	       type == PERF_TOOL_EVENT_UPDATE || type == PERF_TOOL_FEATURE;
+	       type == PERF_TOOL_EVENT_UPDATE || type == PERF_TOOL_FEATURE ||
+	       type == PERF_TOOL_SIMPLEPERF_TRACING_DATA;
 }
 
 /* The size of the tracing data that follows a TRACING_DATA record. */

@@ -113,6 +113,11 @@ static int copy_record(struct converter *converter, const struct perf_record *re
 		if (converter->metadata->has_feature[PERF_FEATURE_DIR_FORMAT])
 			return 0;
 		break;
+	case PERF_TOOL_CPU_MAP:
+	case PERF_TOOL_EVENT_UPDATE:
+		/* Old perfs left these unpadded, which perf 7.3 refuses. */
+		return perf_writer_record(converter->writer, record->type, record->misc,
+					  record->body.data, record->body.size, NULL, error);
 	case PERF_TOOL_STAT_CONFIG:
 		converter->has_counters = true;
 		break;

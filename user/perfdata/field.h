@@ -85,10 +85,11 @@ static inline void perf_field_text(const struct perf_field *field, const struct 
 				   char *text, size_t size)
 {
 	struct perf_cursor bytes = perf_field_bytes(field, sample);
+	size_t limit = bytes.size < size ? bytes.size : size - 1;
 
 	memset(text, 0, size);
-	if (bytes.size)
-		strncpy(text, (const char *)bytes.data, bytes.size < size ? bytes.size : size - 1);
+	for (size_t i = 0; i < limit && bytes.data[i]; i++)
+		text[i] = bytes.data[i];
 }
 
 #endif

@@ -112,8 +112,11 @@ static unsigned int add_feature_records(const struct perf_metadata *metadata,
 		start = perf_bytes_begin_record(out, PERF_TOOL_FEATURE, 0);
 		perf_bytes_add_u64(out, id);
 		perf_bytes_add_bytes(out, &metadata->features[id]);
+		/* perf tells the versions of this one apart by their length. */
+		if (id != PERF_FEATURE_CPU_TOPOLOGY)
+			perf_bytes_align(out, start);
 		/* The ATTR and EVENT_UPDATE records say all that EVENT_DESC does. */
-		if (!perf_bytes_end_record(out, start) && id != PERF_FEATURE_EVENT_DESC)
+		if (!perf_bytes_end_unpadded_record(out, start) && id != PERF_FEATURE_EVENT_DESC)
 			omitted++;
 	}
 	for (unsigned int id = PERF_FEATURE_PORTABLE_COUNT; id < PERF_FEATURE_COUNT; id++)
@@ -232,6 +235,7 @@ void perf_layout_file_start(const struct perf_metadata *metadata, struct perf_la
 	add_attr_table(metadata, PERF_FILE_HEADER_SIZE, layout, &rest);
 	add_pipe_header(&rest);
 	add_feature_records(metadata, &rest);
+	perf_bytes_align(&rest, 0);
 	layout->data = (struct perf_section){ .offset = PERF_FILE_HEADER_SIZE + rest.size };
 
 	perf_layout_file_header(metadata, layout, out);

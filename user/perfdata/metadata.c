@@ -70,6 +70,19 @@ const struct perf_event *perf_metadata_find_event(const struct perf_metadata *me
 	return NULL;
 }
 
+size_t perf_metadata_count_formatless(const struct perf_metadata *metadata)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < metadata->event_count; i++) {
+		const struct perf_event *event = metadata->events[i];
+
+		count += event->attr.fields.type == PERF_TYPE_TRACEPOINT &&
+			 event->attr.fields.sample_type & PERF_SAMPLE_RAW && !event->format;
+	}
+	return count;
+}
+
 struct perf_bytes *perf_metadata_reset_feature(struct perf_metadata *metadata, unsigned int feature)
 {
 	struct perf_bytes *body = &metadata->features[feature];

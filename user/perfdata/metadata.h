@@ -55,6 +55,9 @@ int perf_metadata_add_event(struct perf_metadata *metadata, const union perf_att
 const struct perf_event *perf_metadata_find_event(const struct perf_metadata *metadata,
 						  const char *name);
 
+/* The sampled tracepoints whose format is missing or damaged. */
+size_t perf_metadata_count_formatless(const struct perf_metadata *metadata);
+
 /* The body of @feature, which is empty if it is absent. */
 static inline struct perf_cursor perf_metadata_feature(const struct perf_metadata *metadata,
 						       unsigned int feature)
