@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The hooks. Only the first two are hot. */
+#include "capture.h"
 #include "queries.h"
 #include "seeding.h"
 #include "switching.h"
@@ -17,6 +18,7 @@ int BPF_PROG(on_switch, bool is_preempted, struct task_struct *prev, struct task
 	uint32_t next_tid = next->pid;
 	struct found out = {};
 	struct found in = {};
+	uint64_t waited_ns = 0;
 
 	at.cpu = cpu_at(at.cpu_id);
 	if (!this_epoch || !at.cpu)
@@ -31,7 +33,8 @@ int BPF_PROG(on_switch, bool is_preempted, struct task_struct *prev, struct task
 				 is_runnable ? REPLACE_IF_OUTDATED : REPLACE_NEVER);
 	if (next_tid)
 		in = find_tally(next, next_tid, this_epoch, REPLACE_IF_OUTDATED);
-	if (!out.is_measured && !in.is_measured && !settings.causes && !settings.by_cpu)
+	if (!out.is_measured && !in.is_measured && !settings.causes && !settings.by_cpu &&
+	    !settings.capture)
 		return 0;
 	at.now_ns = bpf_ktime_get_ns();
 
@@ -45,24 +48,34 @@ int BPF_PROG(on_switch, bool is_preempted, struct task_struct *prev, struct task
 		forget_task(address_of(prev));
 
 	if (in.is_measured && in.tally)
-		switch_in(&at, in.tally, next);
+		waited_ns = switch_in(&at, in.tally, next);
 	else if (in.is_measured)
 		overflow_switch_in(address_of(next), at.cpu_id, at.now_ns);
 	if (settings.causes)
 		note_holder(&at, in, next, !next_tid);
+	if (settings.capture)
+		capture_switch(at.cpu_id, at.now_ns, (struct capture_side){ prev, out },
+			       (struct capture_side){ next, in }, is_runnable ? 0 : state,
+			       is_preempted, waited_ns);
 	return 0;
 }
 
-static __always_inline void begin_wakeup(struct task_struct *task, uint64_t this_epoch)
+static __always_inline void begin_wakeup(struct task_struct *task, uint64_t this_epoch,
+					 enum capture_type type)
 {
 	struct found found = find_tally(task, task->pid, this_epoch, REPLACE_IF_ASLEEP);
 	struct tally *tally = found.tally;
+	uint64_t now_ns;
 
-	if (!found.is_measured || !tally)
+	if (!found.is_measured)
 		return;
-	wait_wake(&tally->wait, bpf_ktime_get_ns());
+	now_ns = bpf_ktime_get_ns();
+	if (tally)
+		wait_wake(&tally->wait, now_ns);
+	if (settings.capture)
+		capture_wakeup(type, now_ns, task, found);
 	/* A task that was preempted on its way to sleep is woken within its wait. */
-	if (!settings.causes || tally->wait.status == TASK_RUNNABLE)
+	if (!settings.causes || !tally || tally->wait.status == TASK_RUNNABLE)
 		return;
 	quota_begin_wait(tally, task, false);
 	if (settings.slower_than_ns)
@@ -75,7 +88,21 @@ int BPF_PROG(on_waking, struct task_struct *task)
 	uint64_t this_epoch = READ_ONCE(epoch);
 
 	if (this_epoch)
-		begin_wakeup(task, this_epoch);
+		begin_wakeup(task, this_epoch, CAPTURE_WAKING);
+	return 0;
+}
+
+/* Loaded only for a recording that asks for it. */
+SEC("tp_btf/sched_wakeup")
+int BPF_PROG(on_wakeup, struct task_struct *task)
+{
+	uint64_t this_epoch = READ_ONCE(epoch);
+	struct found found = {};
+
+	if (this_epoch)
+		found = find_tally(task, task->pid, this_epoch, REPLACE_NEVER);
+	if (found.is_measured)
+		capture_wakeup(CAPTURE_WAKEUP, bpf_ktime_get_ns(), task, found);
 	return 0;
 }
 
@@ -91,21 +118,21 @@ int BPF_PROG(on_wakeup_new, struct task_struct *task)
 	forget_task(address_of(task));
 	if (settings.descendants && task->pid == task->tgid)
 		set_descendant(task->tgid, task_is_in_target(bpf_get_current_task()));
-	begin_wakeup(task, this_epoch);
+	begin_wakeup(task, this_epoch, CAPTURE_WAKEUP_NEW);
 	return 0;
 }
 
 static __always_inline void reroute(struct tally *tally, struct task_struct *task,
-				    uint32_t from_cpu, uint32_t to_cpu)
+				    uint32_t from_cpu, uint32_t to_cpu, uint64_t now_ns)
 {
 	uint64_t start_ns = wait_start_ns(&tally->wait);
 
 	if (!start_ns)
 		return;
 	if (task_state(DIRECT, task) == TASK_STATE_WAKING) {
-		route_redirect(&tally->detail.route, bpf_ktime_get_ns());
+		route_redirect(&tally->detail.route, now_ns);
 	} else {
-		struct leg leg = end_leg(tally, from_cpu, start_ns, bpf_ktime_get_ns());
+		struct leg leg = end_leg(tally, from_cpu, start_ns, now_ns);
 
 		route_add_leg(&tally->detail.route, &leg);
 	}
@@ -119,18 +146,22 @@ int BPF_PROG(on_migrate, struct task_struct *task, int to_cpu)
 	uint32_t from_cpu = task_cpu(DIRECT, task);
 	struct cpu_state *cpu = cpu_at(to_cpu);
 	struct found found;
+	uint64_t now_ns;
 
 	if (!this_epoch || !cpu || from_cpu == (uint32_t)to_cpu || !task->pid)
 		return 0;
 	found = find_tally(task, task->pid, this_epoch, REPLACE_NEVER);
 	if (!found.is_measured)
 		return 0;
+	now_ns = settings.causes || settings.capture ? bpf_ktime_get_ns() : 0;
+	if (settings.capture)
+		capture_migration(now_ns, task, found, from_cpu, to_cpu);
 	if (!found.tally) {
 		__sync_fetch_and_add(&cpu->overflow.figures.migrations, cpu_is_measured(cpu));
 		return 0;
 	}
 	if (settings.causes)
-		reroute(found.tally, task, from_cpu, to_cpu);
+		reroute(found.tally, task, from_cpu, to_cpu, now_ns);
 	found.tally->wait.cpu = to_cpu;
 	if (!cpu_is_measured(cpu))
 		return 0;
@@ -146,6 +177,8 @@ int BPF_PROG(on_rename, struct task_struct *task, const char *new_name)
 	struct tally *tally = known_tally(address_of(task));
 	char name[TASK_NAME_SIZE] __attribute__((aligned(8))) = {};
 
+	if (settings.capture)
+		capture_rename();
 	if (!tally || (tally->is_outsider && settings.hide_outsiders))
 		return 0;
 	bpf_probe_read_kernel_str(name, sizeof(name), new_name);

@@ -88,8 +88,9 @@ static __always_inline bool count_wait(const struct switch_at *at, struct tally 
 	return tally_add_wait(tally, wait_ns, at->now_ns);
 }
 
-static __always_inline void switch_in(const struct switch_at *at, struct tally *tally,
-				      const struct task_struct *task)
+/* Returns how long the task has waited, or 0. */
+static __always_inline uint64_t switch_in(const struct switch_at *at, struct tally *tally,
+					  const struct task_struct *task)
 {
 	uint32_t status = tally->wait.status;
 	uint64_t start_ns = wait_switch_in(&tally->wait, at->now_ns, at->cpu_id);
@@ -114,6 +115,7 @@ static __always_inline void switch_in(const struct switch_at *at, struct tally *
 	}
 	if (unlikely(is_full))
 		resolve_tally(tally->task, REPLACE_ALWAYS);
+	return start_ns ? at->now_ns - start_ns : 0;
 }
 
 static __always_inline void overflow_switch_out(const struct switch_at *at, bool is_runnable)

@@ -142,6 +142,7 @@ struct task_struct {
 	bool throttled; /* from 6.18 */
 	int nr_cpus_allowed;
 	struct sched_info sched_info;
+	int exit_state;
 	int pid;
 	int tgid;
 	struct task_struct *group_leader;

@@ -14,5 +14,5 @@ arm64:
 	$(MAKE) --no-print-directory BUILD=build/arm64 STATIC=1 LDFLAGS=-static \
 		CC="aarch64-linux-gnu-gcc --sysroot=$$sysroot" AR=aarch64-linux-gnu-ar guest-programs
 
-test-vm: guest-programs $(if $(filter arm64%,$(or $(GUESTS),arm64)),arm64)
+test-vm: guest-programs $(BUILD)/tests/unit/capture_test $(if $(filter arm64%,$(or $(GUESTS),arm64)),arm64)
 	$(QUIET)BUILD=$(BUILD) GUESTS='$(GUESTS)' tests/vm/run $(TESTS)

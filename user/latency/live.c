@@ -144,6 +144,7 @@ static int set_up(struct live *live, struct error *error)
 		.cgroup_culprits = options->cgroup_culprits,
 		.by_cpu = options->by == BY_CPU || options->also_by_cpu,
 		.slower_than_ns = options->slow_wait ? options->slower_than_ns : 0,
+		.capture = options->capture,
 		.cgroup = on_cgroup,
 		.slow_wait = on_slow_wait,
 		.context = live,
@@ -287,6 +288,16 @@ int live_take(struct live *live, struct snapshot **snapshot, struct error *error
 void live_stop(struct live *live)
 {
 	probe_stop(live->probe);
+}
+
+struct capture_rings *live_capture_rings(const struct live *live)
+{
+	return probe_capture_rings(live->probe);
+}
+
+uint64_t live_now_ns(const struct live *live)
+{
+	return probe_now_ns(live->probe);
 }
 
 struct live_cost live_cost(const struct live *live)

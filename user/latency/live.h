@@ -5,6 +5,7 @@
 
 #include "base/target.h"
 #include "latency/snapshot.h"
+#include "probe/capture_rings.h"
 
 struct live_options {
 	const struct target *target;
@@ -15,6 +16,7 @@ struct live_options {
 	bool cgroup_culprits; /* name culprits by their cgroup alone, which is cheaper */
 	bool keep_idle;	      /* a row for every living thread that was ever seen, idle or not */
 	uint32_t max_threads; /* 0 for the default */
+	struct capture_request capture; /* for a recorder */
 
 	/* Optional. Called from live_service() and live_take(). Wakers and causes need @causes. */
 	uint64_t slower_than_ns;
@@ -36,6 +38,10 @@ int live_service(struct live *live, struct error *error);
 int live_take(struct live *live, struct snapshot **snapshot, struct error *error);
 /* Stops measuring, so that the last take reads figures that stand still. */
 void live_stop(struct live *live);
+
+/* For a recorder: the rings, and the time on the clock of their events. */
+struct capture_rings *live_capture_rings(const struct live *live);
+uint64_t live_now_ns(const struct live *live);
 
 /* What measuring has cost since live_open(). */
 struct live_cost {

@@ -12,7 +12,6 @@ struct replay_options {
 	const struct target *target; /* its pids, tids and cpus, as the recording numbers them */
 	enum grouping by;
 	bool by_is_default; /* stored reports then keep their own grouping */
-	bool regroupable;   /* scheduler events then come BY_THREAD_AND_CGROUP, and with by_cpu */
 	bool causes;	    /* if the input has them */
 	bool needs_causes;  /* fail if it has not */
 	/* Stored reports are merged up to this long. Scheduler events follow the sink's slices. */

@@ -21,7 +21,7 @@ static int retire_task(void *context, struct replay_task *task)
 	struct row part = task->row;
 	int err = 0;
 
-	if (!row_is_idle(&part) && machine->snapshot->by != BY_CPU) {
+	if (!row_is_idle(&part)) {
 		part.identity = replay_tasks_identify(&machine->tasks, task);
 		err = snapshot_add(machine->snapshot, &part);
 	}
@@ -31,17 +31,10 @@ static int retire_task(void *context, struct replay_task *task)
 
 static int renew_snapshot(struct replay_machine *machine)
 {
-	const struct replay_options *options = machine->options;
-
 	snapshot_free(machine->snapshot);
 	machine->health = (struct health){};
-	machine->snapshot = snapshot_new(options->regroupable ? BY_THREAD_AND_CGROUP : options->by);
-	if (!machine->snapshot)
-		return -ENOMEM;
-	if (!options->regroupable)
-		return 0;
-	machine->snapshot->by_cpu = snapshot_new(BY_CPU);
-	return machine->snapshot->by_cpu ? 0 : -ENOMEM;
+	machine->snapshot = snapshot_new(machine->options->by);
+	return machine->snapshot ? 0 : -ENOMEM;
 }
 
 int replay_machine_init(struct replay_machine *machine, const struct replay_options *options)
@@ -50,7 +43,6 @@ int replay_machine_init(struct replay_machine *machine, const struct replay_opti
 	machine->tasks.target = options->target;
 	machine->tasks.retire = retire_task;
 	machine->tasks.context = machine;
-	machine->counts_cpus = options->by == BY_CPU || options->regroupable;
 	machine->wants_all_cpus = !cpuset_count(&options->target->cpus);
 	return renew_snapshot(machine);
 }
@@ -140,31 +132,20 @@ static bool follows(const struct replay_machine *machine, struct replay_task *ta
 	return true;
 }
 
-/* The rows that something which @task did on @cpu is added to. Iterate until NULL. */
-struct rows {
-	struct row *items[3];
-};
-
-static struct rows rows_of(struct replay_machine *machine, struct replay_task *task, uint32_t cpu)
+/* The row for what @task does on @cpu, or NULL if that does not count. */
+static struct row *row_of(struct replay_machine *machine, struct replay_task *task, uint32_t cpu)
 {
-	struct rows rows = {};
-
 	if (!machine->is_counting || !task->is_wanted ||
 	    !(machine->wants_all_cpus || cpuset_has(&machine->options->target->cpus, cpu)))
-		return rows;
-	rows.items[0] = &task->row;
-	if (machine->counts_cpus && machine->cpus[cpu])
-		rows.items[1] = &machine->cpus[cpu]->row;
-	return rows;
+		return NULL;
+	return machine->options->by == BY_CPU ? &machine->cpus[cpu]->row : &task->row;
 }
-
-#define for_each_row(row, rows) for (struct row *const *row = (rows).items; *(row); (row)++)
 
 /* One wait that is being split among its causes. */
 struct inquiry {
 	struct replay_machine *machine;
 	struct holder victim;
-	struct rows rows;
+	struct row *row;
 	bool is_open;
 	struct culprit longest;
 };
@@ -185,13 +166,10 @@ static int charge_culprit(void *context, const struct charge *charge)
 	*(inquiry->is_open ? &culprit.waiting_ns : &culprit.delay_ns) = charge->time_ns;
 	if (culprit.delay_ns > inquiry->longest.delay_ns)
 		inquiry->longest = culprit;
-	for_each_row(row, inquiry->rows)
-		if (culprits_add(&(*row)->culprits, &culprit))
-			return -ENOMEM;
-	return 0;
+	return culprits_add(&inquiry->row->culprits, &culprit);
 }
 
-/* Splits the wait of @task from @start_ns until now, and adds that to the inquiry's rows. */
+/* Splits the wait of @task from @start_ns until now, and adds that to the inquiry's row. */
 static int find_causes(struct inquiry *inquiry, const struct replay_task *task, uint64_t start_ns,
 		       uint64_t causes_ns[CAUSE_COUNT])
 {
@@ -204,19 +182,16 @@ static int find_causes(struct inquiry *inquiry, const struct replay_task *task, 
 		.charge = charge_culprit,
 		.context = inquiry,
 	};
+	uint64_t *sums_ns =
+		inquiry->is_open ? inquiry->row->waiting.causes_ns : inquiry->row->causes_ns;
 	int err;
 
 	if (!inquiry->machine->options->causes)
 		return 0;
 	inquiry->victim = attribution.victim;
 	err = attribution_run(&attribution, causes_ns);
-	for_each_row(row, inquiry->rows) {
-		uint64_t *sums_ns =
-			inquiry->is_open ? (*row)->waiting.causes_ns : (*row)->causes_ns;
-
-		for (int cause = 0; cause < CAUSE_COUNT; cause++)
-			sums_ns[cause] += causes_ns[cause];
-	}
+	for (int cause = 0; cause < CAUSE_COUNT; cause++)
+		sums_ns[cause] += causes_ns[cause];
 	return err;
 }
 
@@ -245,17 +220,15 @@ static int report_slow_wait(struct inquiry *inquiry, const struct replay_task *t
 static int end_wait(struct replay_machine *machine, struct replay_task *task, uint64_t start_ns,
 		    bool preempted, struct error *error)
 {
-	const struct rows rows = rows_of(machine, task, task->wait.cpu);
+	struct row *row = row_of(machine, task, task->wait.cpu);
 	uint64_t slower_than_ns = machine->options->slower_than_ns;
 	uint64_t causes_ns[CAUSE_COUNT] = {};
-	struct inquiry inquiry = { .machine = machine, .rows = rows };
+	struct inquiry inquiry = { .machine = machine, .row = row };
 
-	if (!rows.items[0])
+	if (!row)
 		return 0;
-	for_each_row(row, rows)
-		if (row_add_wait(*row, start_ns, machine->now_ns))
-			return error_no_memory(error);
-	if (find_causes(&inquiry, task, start_ns, causes_ns))
+	if (row_add_wait(row, start_ns, machine->now_ns) ||
+	    find_causes(&inquiry, task, start_ns, causes_ns))
 		return error_no_memory(error);
 	if (!slower_than_ns || machine->now_ns - start_ns <= slower_than_ns)
 		return 0;
@@ -271,7 +244,7 @@ static int arrive(struct replay_machine *machine, struct replay_task *task, uint
 
 	if (start_ns)
 		err = end_wait(machine, task, start_ns, status == TASK_RUNNABLE, error);
-	else if (status == TASK_ASLEEP && rows_of(machine, task, cpu).items[0])
+	else if (status == TASK_ASLEEP && row_of(machine, task, cpu))
 		machine->health.unseen_wakeups++;
 	route_clear(&task->route);
 	return err;
@@ -297,7 +270,7 @@ static bool may_be_waking(const struct replay_machine *machine, const struct wai
 static void depart(struct replay_machine *machine, const struct replay_switch *event)
 {
 	struct replay_task *task = event->prev;
-	const struct rows rows = rows_of(machine, task, event->cpu);
+	struct row *row = row_of(machine, task, event->cpu);
 	enum departure departure = DEPARTS_ASLEEP;
 	uint64_t runtime_ns;
 
@@ -309,9 +282,9 @@ static void depart(struct replay_machine *machine, const struct replay_switch *e
 		wait_spend_wakeup(&task->wait, task->wait.waking_ns);
 	runtime_ns = wait_switch_out(&task->wait, machine->now_ns, departure);
 	task->wait.cpu = event->cpu;
-	for_each_row(row, rows) {
-		(*row)->runtime_ns += within_snapshot_ns(machine, runtime_ns);
-		(*row)->preemptions += event->prev_is_runnable;
+	if (row) {
+		row->runtime_ns += within_snapshot_ns(machine, runtime_ns);
+		row->preemptions += event->prev_is_runnable;
 	}
 }
 
@@ -402,7 +375,7 @@ int replay_machine_migrate(struct replay_machine *machine, const struct replay_m
 {
 	struct replay_task *task = event->task;
 	const struct leg leg = { .end_ns = machine->now_ns, .cpu = event->from_cpu };
-	struct rows rows;
+	struct row *row;
 
 	if (!replay_machine_cpu(machine, event->to_cpu))
 		return error_no_memory(error);
@@ -413,9 +386,9 @@ int replay_machine_migrate(struct replay_machine *machine, const struct replay_m
 	else
 		route_redirect(&task->route, machine->now_ns);
 	task->wait.cpu = event->to_cpu;
-	rows = rows_of(machine, task, event->to_cpu);
-	for_each_row(row, rows)
-		(*row)->migrations++;
+	row = row_of(machine, task, event->to_cpu);
+	if (row)
+		row->migrations++;
 
 	if (!cpu_is_complete(machine, event->to_cpu)) {
 		forget(task);
@@ -441,20 +414,20 @@ void replay_machine_lose(struct replay_machine *machine, uint64_t count)
 /* Adds the run or the wait that @task is in the middle of. */
 static int add_unfinished(struct replay_machine *machine, struct replay_task *task)
 {
-	struct inquiry inquiry = { machine, .rows = rows_of(machine, task, task->wait.cpu),
-				   .is_open = true };
+	struct row *row = row_of(machine, task, task->wait.cpu);
+	struct inquiry inquiry = { machine, .row = row, .is_open = true };
 	uint64_t start_ns = wait_open_since_ns(&task->wait);
 	uint64_t causes_ns[CAUSE_COUNT] = {};
 
-	for_each_row(row, inquiry.rows) {
-		if (start_ns)
-			row_add_open_wait(*row, machine->now_ns - start_ns);
-		else if (task->wait.status == TASK_ON_CPU)
-			(*row)->runtime_ns +=
-				within_snapshot_ns(machine, machine->now_ns - task->wait.since_ns);
-	}
-	return start_ns && inquiry.rows.items[0] ? find_causes(&inquiry, task, start_ns, causes_ns)
-						 : 0;
+	if (!row)
+		return 0;
+	if (task->wait.status == TASK_ON_CPU)
+		row->runtime_ns +=
+			within_snapshot_ns(machine, machine->now_ns - task->wait.since_ns);
+	if (!start_ns)
+		return 0;
+	row_add_open_wait(row, machine->now_ns - start_ns);
+	return find_causes(&inquiry, task, start_ns, causes_ns);
 }
 
 static void describe_span(const struct replay_machine *machine, struct snapshot *snapshot)
@@ -470,10 +443,9 @@ static void describe_span(const struct replay_machine *machine, struct snapshot 
 
 static int fill_snapshot(struct replay_machine *machine)
 {
-	struct snapshot *by_cpu = machine->snapshot->by_cpu ?: machine->snapshot;
-
 	for (struct replay_task *task = machine->tasks.all; task; task = task->hh.next)
-		if ((follows(machine, task) && add_unfinished(machine, task)) ||
+		if ((follows(machine, task) && machine->cpus[task->wait.cpu] &&
+		     add_unfinished(machine, task)) ||
 		    retire_task(machine, task))
 			return -ENOMEM;
 	for (uint32_t i = 0; i < machine->cpu_limit; i++) {
@@ -481,12 +453,11 @@ static int fill_snapshot(struct replay_machine *machine)
 
 		if (!cpu || row_is_idle(&cpu->row))
 			continue;
-		if (snapshot_add(by_cpu, &cpu->row))
+		if (snapshot_add(machine->snapshot, &cpu->row))
 			return -ENOMEM;
 		row_clear(&cpu->row);
 	}
 	describe_span(machine, machine->snapshot);
-	describe_span(machine, by_cpu);
 	return snapshot_finish(machine->snapshot);
 }
 

@@ -32,7 +32,6 @@ struct replay_machine {
 
 	struct snapshot *snapshot; /* the one being filled */
 	struct health health;
-	bool counts_cpus;
 	bool wants_all_cpus;
 	bool is_counting; /* within --time */
 	uint64_t now_ns;

@@ -139,6 +139,8 @@ static int take_waking(struct sched_reader *reader, const struct binding *bindin
 
 	if (err || !task)
 		return err;
+	if (!replay_machine_cpu(&reader->machine, task_cpu))
+		return error_no_memory(error);
 	cpu->woken_tid = task->tid;
 	cpu->woken_ns = sample->origin.time_ns;
 	if (reader->machine.switch_count)
@@ -457,7 +459,7 @@ static bool lacks_cpus(const struct sched_reader *reader)
 	if (machine->has_some_cpus || machine->has_some_tasks || machine->switch_count < 1000)
 		return false;
 	cpuset_for_each(cpu, &reader->woken_cpus)
-		if (!machine->cpus[cpu] || !machine->cpus[cpu]->has_samples)
+		if (!machine->cpus[cpu]->has_samples)
 			return true;
 	return false;
 }

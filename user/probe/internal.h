@@ -17,6 +17,7 @@ struct mapping {
 struct probe {
 	struct sched_bpf *bpf;
 	struct probe_options options;
+	struct capture_rings *capture_rings;
 	struct ring_buffer *cgroup_ring;
 	struct ring_buffer *slow_wait_ring;
 	int epoll_fd;

@@ -32,6 +32,7 @@ static struct settings settings_for(const struct probe_options *options)
 		.some_tasks = target_names_tasks(target) || target_is_command(target),
 		.descendants = target_is_command(target),
 		.hide_outsiders = target->pod,
+		.capture = options->capture.is_on,
 	};
 }
 
@@ -71,6 +72,7 @@ static int load(struct probe *probe)
 		return -errno;
 	probe->bpf->rodata->settings = settings;
 	size_maps(probe, &settings);
+	capture_rings_prepare(probe->bpf, &probe->options.capture, probe->cpu_count);
 	bpf_program__set_autoload(probe->bpf->progs.query_throttling, settings.causes);
 	bpf_program__set_autoload(probe->bpf->progs.query_cgroup, settings.some_tasks);
 	err = sched_bpf__load(probe->bpf);
@@ -205,6 +207,9 @@ static int set_up(struct probe *probe, struct error *error)
 	if (err)
 		return privilege_explain_bpf(err, error);
 	err = probe_set_target(probe, error);
+	if (!err && probe->options.capture.is_on)
+		err = capture_rings_open(probe->bpf, &probe->options.capture, probe->cpu_count,
+					 &probe->capture_rings, error);
 	if (err)
 		return err;
 	err = start(probe);
@@ -243,6 +248,7 @@ void probe_free(struct probe *probe)
 {
 	if (!probe)
 		return;
+	capture_rings_free(probe->capture_rings);
 	ring_buffer__free(probe->cgroup_ring);
 	ring_buffer__free(probe->slow_wait_ring);
 	if (probe->epoll_fd >= 0)
@@ -282,6 +288,11 @@ void probe_refresh_cgroups(struct probe *probe)
 {
 	if (!probe->stopped_ns)
 		__atomic_fetch_add(&probe->bpf->bss->epoch, EPOCH_STEP, __ATOMIC_SEQ_CST);
+}
+
+struct capture_rings *probe_capture_rings(const struct probe *probe)
+{
+	return probe->capture_rings;
 }
 
 uint64_t probe_started_ns(const struct probe *probe)

@@ -5,6 +5,7 @@
 
 #include "base/target.h"
 #include "messages.h"
+#include "probe/capture_rings.h"
 
 #define PROBE_DEFAULT_TALLIES 24576
 #define PROBE_MAX_TALLIES (1U << 21)
@@ -17,6 +18,7 @@ struct probe_options {
 	bool cgroup_culprits;
 	bool by_cpu;
 	uint64_t slower_than_ns;
+	struct capture_request capture;
 
 	/* Called from probe_consume(). A negative errno ends that. */
 	int (*cgroup)(void *context, const struct cgroup_message *message);
@@ -40,6 +42,9 @@ int probe_consume(struct probe *probe);
 int probe_consume_cgroups(struct probe *probe);
 /* Has the cgroups that are in use described again, if that was long ago. */
 void probe_refresh_cgroups(struct probe *probe);
+
+/* NULL unless capturing. */
+struct capture_rings *probe_capture_rings(const struct probe *probe);
 
 uint64_t probe_started_ns(const struct probe *probe);
 /* On the hooks' clock; after probe_stop(), when that was. */

@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# The bpfsched:* events of `latency -o` and `why -o`: what perf makes of them, and reading them back.
+
+bats_require_minimum_version 1.5.0
+load helpers
+load recordings
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+@test "every perf prints the stream and the file with named fields, and nothing else" {
+	need_perf 6.1 6.12 new
+	contention
+	"$BPFSCHED" why -i trace --by thread --slower-than 1ms -o file >/dev/null 2>&1
+	"$BPFSCHED" why -i trace --by thread --slower-than 1ms -o - >stream 2>/dev/null
+	for version in 6.1 6.12 new; do
+		for input in file -; do
+			quiet_perf $version script -i $input < <(cat stream)
+			grep -E 'worker +11 .* bpfsched:latency: comm=worker pid=10 tid=11 .* count=2 delay_ns=2300000 .* max_ns=2000000 .* peer_ns=2300000 .* verdict=peer' perf.out
+			grep -E 'bpfsched:wait: comm=worker .* delay_ns=2000000 .* culprit_comm=hog' perf.out
+		done
+		quiet_perf $version report -i file --stdio --sort comm
+		grep -E '67\.65% +worker' perf.out
+	done
+}
+
+@test "a stored report reads back the same, in every grouping" {
+	contention
+	for command in latency why; do
+		for by in process thread comm cpu; do
+			options=("$command" -j -H --slower-than 1ms)
+			"$BPFSCHED" "${options[@]}" -i trace --by $by -I 2ms -o file >first 2>/dev/null
+			"$BPFSCHED" "${options[@]}" -i file | cmp - first
+		done
+	done
+}
+
+@test "a live report reads back the same, with its cgroups and culprits" {
+	need_bpf
+	need_cgroups
+	make_cgroup shop/api quota=20
+	start_background --cgroup shop/api api "$WORKLOADS/load" hog -t 2 -c 0 -d 60
+	for by in cgroup thread; do
+		"$BPFSCHED" why -j --by $by -d 0.4 -I 200 --slower-than 30ms -o file >live
+		"$BPFSCHED" why -j -i file | cmp - live
+		assert_json '.report == "wait" or any(.rows[]; .limited_by != null)' <(tail -n 1 live)
+	done
+}
+
+@test "stored reports merge, regroup and narrow as far as they can, and say where they cannot" {
+	contention
+	"$BPFSCHED" latency -i trace --by thread -I 1ms -o file >/dev/null
+	"$BPFSCHED" latency -j -i trace --by process -p 10 >expected
+	"$BPFSCHED" latency -j -i file --by process -p 10 -I 1h | cmp - expected
+	report latency -i file --time 100.0025,100.0035
+	assert_json '.end_ns == 100003e6'
+	run -1 "$BPFSCHED" latency -i file --by cpu
+	[[ $output = *"stored by thread and cannot be split by cpu"* ]]
+	run -1 "$BPFSCHED" latency -i file -C 0
+	[[ $output = *"-C cannot narrow"* ]]
+	run -1 "$BPFSCHED" why -i file
+	[[ $output = *"stored without causes"* ]]
+}
+
+@test "a stream that is cut within a report counts the missing rows as dropped" {
+	contention
+	"$BPFSCHED" latency -i trace --by thread -o - >stream
+	run -1 --separate-stderr "$BPFSCHED" latency -j -i - < <(head -c -40 stream)
+	assert_json '.health.dropped == 1'
+	[[ $stderr = *offset* ]]
+}
+
+@test "each interval reaches a live perf script without waiting for the next" {
+	need_bpf
+	need_perf 6.1
+	stream_into_perf() {
+		"$BPFSCHED" latency -I 2s -o - | stdbuf -oL "$ROOT/tools/perf-run" 6.1 script -i -
+	}
+	start_background live stream_into_perf
+	wait_for_output live bpfsched:latency:
+	[ "$(grep -ac bpfsched:report: "$BATS_TEST_TMPDIR/live.out")" = 1 ]
+	[ ! -s "$BATS_TEST_TMPDIR/live.err" ]
+}

@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# Other kernels lay their tracepoints out in other ways, and hide no switch from a tracer.
+# guests: 5.10 6.12
+
+load ../cli/helpers
+load ../cli/recordings
+
+setup() {
+	need_bpf
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+@test "perf's file and pipe replay to perf's figures" {
+	local load=("$WORKLOADS/load" service -t 4 -w 1 -p 5 -d 0.2)
+
+	[ -d "$VM_CACHE/perf-new" ] || skip "needs the newest perf, which the host's tests download"
+	perf_run new sched record -q --no-buildid --synth=task -o file -- "${load[@]}"
+	assert_matches_perf file
+	perf_run new sched record -q --synth=task -o - -- "${load[@]}" >pipe
+	assert_matches_perf pipe
+}
+
+@test "a loss-free run replays to its live report" {
+	CI=true "$BUILD/tests/unit/capture_test"
+}
