@@ -18,7 +18,7 @@
 #define FIRST_LIVE_SLICE_NS (100 * NS_PER_MS)
 #define FIRST_RECORDED_SLICE_NS (FIRST_LIVE_SLICE_NS / 64)
 
-#define TABLE_FIELDS "comm,pid,tid,cpu,cgroup,runtime,count,waited,p50,p99,max,verdict,culprits"
+#define TABLE_FIELDS "comm,pid,tid,cpu,cgroup,runtime,count,waited,p50,p99,max,verdict"
 
 struct html_report {
 	char *path;

@@ -9,6 +9,7 @@
 
 /* Below this, the CPUs give their lines to the table. */
 #define LINES_FOR_CPUS 16
+#define LINES_FOR_AIR 26
 
 struct hint {
 	const char *key;
@@ -103,6 +104,8 @@ int draw_screen(const struct terminal *terminal, struct top_state *state)
 	} else if (state->board.grouped) {
 		if (LINES >= LINES_FOR_CPUS)
 			draw_cpus(&pen, &state->gauges, LINES / 6);
+		if (LINES >= LINES_FOR_AIR)
+			pen_newline(&pen);
 		err = draw_table(&pen, state);
 	}
 	draw_keys(&last_line, state, pen.y > pen.bottom);

@@ -12,7 +12,7 @@
 
 #define INDENT 1
 #define BAR_CELLS 16
-#define WIDEST_LABEL 48
+#define TASK_CELLS ((int)sizeof("fifteen-letters (4194304)") - 1)
 #define LISTED_SHARES 6
 #define LISTED_CULPRITS 5
 #define LISTED_WAITS 20
@@ -33,18 +33,24 @@ static int draw_paragraph(struct pen *pen, enum style style, char *text)
 	return 0;
 }
 
-static void draw_part(struct pen *pen, const struct row *row, const struct share *part)
+static void draw_part(struct pen *pen, const struct row *row, const struct share *part,
+		      int label_cells)
 {
 	uint64_t causes_ns[CAUSE_COUNT] = {};
 
 	pen->x = INDENT;
-	pen_fit(pen, STYLE_PLAIN, part->label, MIN(pen->width * 3 / 8, WIDEST_LABEL));
+	pen_fit(pen, STYLE_PLAIN, part->label, label_cells);
 	pen_print(pen, STYLE_PLAIN, " %7s %4s ", units_time(part->time_ns).text,
 		  shares_percent(part->time_ns, row_waited_ns(row)).text);
 	causes_ns[part->cause] = part->time_ns;
 	pen_stack(pen, causes_ns, (double)part->time_ns / (double)row_waited_ns(row),
 		  MIN(pen->width / 10, BAR_CELLS));
 	pen->x++;
+	/* A cut path can still be recognised, but a cut sentence cannot be read. */
+	if (part->note[0] != '/' && (int)text_width(part->note) > pen_room(pen)) {
+		pen_newline(pen);
+		pen->x = 3 * INDENT;
+	}
 	pen_fit(pen, STYLE_FAINT, part->note, pen_room(pen));
 	pen_newline(pen);
 }
@@ -60,6 +66,7 @@ static void draw_remainder(struct pen *pen, size_t count, size_t listed)
 
 static int draw_causes(struct pen *pen, const struct row *row)
 {
+	size_t label_cells = TASK_CELLS;
 	struct shares shares;
 
 	if (shares_of_row(row, &shares))
@@ -69,7 +76,9 @@ static int draw_causes(struct pen *pen, const struct row *row)
 		pen_newline(pen);
 	}
 	for (size_t i = 0; i < MIN(shares.count, LISTED_SHARES); i++)
-		draw_part(pen, row, &shares.items[i]);
+		label_cells = MAX(label_cells, text_width(shares.items[i].label));
+	for (size_t i = 0; i < MIN(shares.count, LISTED_SHARES); i++)
+		draw_part(pen, row, &shares.items[i], MIN((int)label_cells, pen->width * 2 / 3));
 	draw_remainder(pen, shares.count, LISTED_SHARES);
 	shares_release(&shares);
 	return 0;
@@ -93,7 +102,7 @@ static int draw_culprits(struct pen *pen, const struct row *row)
 		};
 
 		if (part.label && part.note)
-			draw_part(pen, row, &part);
+			draw_part(pen, row, &part, TASK_CELLS);
 		else
 			err = -ENOMEM;
 		free(part.label);
@@ -142,7 +151,7 @@ static int draw_slow_wait(struct pen *pen, const struct slow_wait *wait, uint64_
 			  (double)(now_ns - MIN(now_ns, wait->end_ns)) / NS_PER_S);
 		pen_print(pen, STYLE_STRONG, "%8s  ",
 			  units_time(wait->end_ns - wait->start_ns).text);
-		pen_fit(pen, STYLE_PLAIN, task, MIN(pen->width / 4, WIDEST_LABEL));
+		pen_fit(pen, STYLE_PLAIN, task, TASK_CELLS);
 		pen_print(pen, STYLE_PLAIN, " CPU %-3d ", wait->task.cpu);
 		if (cause != CAUSE_COUNT)
 			pen_print(pen, STYLE_CAUSE_TEXT + cause, "%s ", cause_name(cause));

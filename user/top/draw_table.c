@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MAIN_CAUSE "MAIN CAUSE"
 #define MARK_CELLS 1
 /* What the columns leave for the bar and the main cause: usually, and if the user chose them. */
 #define CAUSE_CELLS 34
@@ -108,8 +109,8 @@ static int draw_headings(struct pen *pen, const struct board *board, const struc
 		pen_pad(pen, STYLE_HEADING, pen->x + TABLE_GAP - 1);
 	}
 	pen_fit(pen, STYLE_HEADING, "CAUSES", layout->bar_cells + 1);
-	if (pen_room(pen) >= (int)strlen("MOSTLY FOR"))
-		pen_put(pen, STYLE_HEADING, "MOSTLY FOR");
+	if (pen_room(pen) >= (int)strlen(MAIN_CAUSE))
+		pen_put(pen, STYLE_HEADING, MAIN_CAUSE);
 	pen_pad(pen, STYLE_HEADING, pen->width);
 	pen_newline(pen);
 	return 0;
@@ -122,7 +123,7 @@ static int draw_main_cause(struct pen *pen, const struct row *row, enum style st
 
 	if (shares_of_row(row, &shares))
 		return -ENOMEM;
-	if (shares.count && pen_room(pen) >= (int)strlen("MOSTLY FOR")) {
+	if (shares.count && pen_room(pen) >= (int)strlen(MAIN_CAUSE)) {
 		const struct share *share = &shares.items[0];
 		bool fits = (int)text_width(share->label) <= pen_room(pen) || !share->culprit[0];
 
@@ -155,8 +156,7 @@ static int draw_row(struct pen *pen, const struct board *board, const struct lay
 			continue;
 		text = dimension_cell(columns->items[i], row);
 		err = draw_cell(pen, style, columns->items[i], text, layout->widths[i]);
-		pen_pad(pen, style, pen->x + 1);
-		pen->x += TABLE_GAP - 1;
+		pen_pad(pen, style, pen->x + TABLE_GAP);
 		free(text);
 	}
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)

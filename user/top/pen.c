@@ -32,6 +32,7 @@ void pen_define_colours(const struct terminal *terminal)
 	init_pair(STYLE_KEY, COLOR_CYAN, DEFAULT_COLOUR);
 	init_pair(STYLE_ALERT, COLOR_RED, DEFAULT_COLOUR);
 	init_pair(STYLE_BADGE, COLOR_WHITE, COLOR_RED);
+	init_pair(STYLE_HEADING, COLOR_BLACK, COLOR_WHITE);
 	init_pair(STYLE_SELECTED, COLOR_BLACK, COLOR_CYAN);
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
 		short colour = (short)(COLORS >= 256 ? causes[cause].of_256 : causes[cause].of_8);
@@ -53,7 +54,7 @@ static attr_t attributes_of(const struct terminal *terminal, enum style style)
 	case STYLE_FAINT:
 		return A_DIM;
 	case STYLE_HEADING:
-		return A_REVERSE;
+		return colour ?: A_REVERSE;
 	case STYLE_KEY:
 	case STYLE_ALERT:
 		return A_BOLD | colour;
@@ -86,12 +87,17 @@ static void add_as_ascii(const char *text, size_t length)
 	}
 }
 
+static bool is_visible(const struct pen *pen)
+{
+	return pen->y >= pen->top && pen->y < pen->bottom;
+}
+
 /* The start of @text that fits @cells. */
 static void put_head(struct pen *pen, enum style style, const char *text, int cells)
 {
 	size_t length = text_head(text, MIN(cells, pen_room(pen)));
 
-	if (length && pen->y >= pen->top && pen->y < pen->bottom) {
+	if (length && is_visible(pen)) {
 		attrset(attributes_of(pen->terminal, style));
 		move(pen->y, pen->x);
 		if (pen->terminal->unicode)
@@ -121,8 +127,10 @@ void pen_print(struct pen *pen, enum style style, const char *format, ...)
 
 void pen_pad(struct pen *pen, enum style style, int x)
 {
-	if (x > pen->x && pen_room(pen) && pen->y >= pen->top && pen->y < pen->bottom)
-		mvhline(pen->y, pen->x, ' ' | attributes_of(pen->terminal, style), x - pen->x);
+	if (x > pen->x && pen_room(pen) && is_visible(pen)) {
+		attrset(attributes_of(pen->terminal, style));
+		mvhline(pen->y, pen->x, ' ', x - pen->x);
+	}
 	pen->x = MAX(pen->x, x);
 }
 
@@ -172,9 +180,14 @@ void pen_cause(struct pen *pen, enum cause cause, int cells)
 {
 	const char letter[2] = { (char)(cause == CAUSE_UNKNOWN ? '?'
 							       : toupper(*cause_name(cause))) };
+	const char *name = cause_name(cause);
 
-	for (int i = 0; i < cells; i++)
-		pen_put(pen, STYLE_CAUSE_FILL + cause, i && pen->terminal->colour ? " " : letter);
+	if (pen->terminal->colour)
+		pen_fit(pen, STYLE_CAUSE_FILL + cause, (int)strlen(name) <= cells ? name : letter,
+			cells);
+	else
+		for (int i = 0; i < cells; i++)
+			pen_put(pen, STYLE_PLAIN, letter);
 }
 
 void pen_stack(struct pen *pen, const uint64_t causes_ns[CAUSE_COUNT], double fraction, int cells)

@@ -59,7 +59,7 @@ void pen_wrap(struct pen *pen, enum style style, const char *text);
 
 /* One cell, as high as @fraction. Only zero is blank. */
 void pen_level(struct pen *pen, enum style style, double fraction);
-/* @cells of a cause: its letter on its colour, or its letter throughout. */
+/* @cells of a cause: its name or letter on its colour, or without colour its letter throughout. */
 void pen_cause(struct pen *pen, enum cause cause, int cells);
 /* Fills @fraction of @cells with the causes, the largest first, and moves past all of @cells. */
 void pen_stack(struct pen *pen, const uint64_t causes_ns[CAUSE_COUNT], double fraction, int cells);

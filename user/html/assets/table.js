@@ -5,6 +5,7 @@ const SHORT_TABLE_ROWS = 20;
 
 const cellText = (cell) => (Array.isArray(cell) ? cell[0] : cell);
 const cellValue = (cell) => (Array.isArray(cell) ? cell[1] : cell);
+const mainCause = (row) => data.victims[row.victim]?.shares[0]?.label ?? "";
 
 // Such as the cgroups, in a recording that has none.
 function dropEmptyColumns({ columns, rows }) {
@@ -29,7 +30,7 @@ class Table {
       () => [column.header, column.help]));
     this.body = html("tbody");
 
-    const barHeading = data.has_causes ? [html("th", {}, "WAITED FOR")] : [];
+    const barHeading = data.has_causes ? [html("th", {}, "CAUSES"), html("th", {}, "MAIN CAUSE")] : [];
     find("#rows h2").textContent = `Waits by ${data.by}`;
     find("#rows table").append(html("thead", {}, html("tr", {}, ...this.headings, ...barHeading)), this.body);
     find("#rows input").addEventListener("input", () => this.draw());
@@ -68,6 +69,7 @@ class Table {
       const parts = row.causes_ns.map((ns, cause) => [data.causes[cause].name, ns / this.longestNs]);
       cells.push(withTooltip(html("td", {}, bar(parts.filter(([, fraction]) => fraction))),
         () => [`Waited ${formatTime(sum(row.causes_ns))}`, ...causeLines(row.causes_ns)]));
+      cells.push(withTooltip(html("td", {}, mainCause(row)), () => [mainCause(row)]));
     }
     return html("tr", row.starving ? { class: "starving" } : {}, ...cells);
   }
