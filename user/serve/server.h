@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The sidecar's one loop: the collector, the flight recorder, the stream and the HTTP server. */
+#ifndef BPFSCHED_SERVE_SERVER_H
+#define BPFSCHED_SERVE_SERVER_H
+
+#include "capture/flight.h"
+#include "pmu/event.h"
+#include "serve/address.h"
+
+struct server_options {
+	struct target target;
+	struct address address;
+	uint64_t client_timeout_ns;
+	uint64_t duration_ns; /* 0 for no end */
+	/* Of the stream's reports. Without a stream, the longest time between two snapshots. */
+	uint64_t interval_ns;
+	uint64_t expiry_ns;
+	uint64_t max_cgroups;
+	uint64_t max_threads; /* 0 for the default */
+	struct pmu_events events;
+	const char *stream_path; /* or NULL */
+	uint64_t slower_than_ns;
+	struct flight_options flight; /* unused without a trigger; see also `saved` */
+
+	/* For what goes wrong without ending the run. */
+	void (*warn)(const struct error *error);
+};
+
+struct server;
+
+/* Listens and starts measuring. Fills in the port and resolves the events of @options. */
+int server_open(struct server_options *options, struct server **server, struct error *error);
+void server_free(struct server *server);
+
+/* Until @stop_fd is readable, the time is up or the target has exited. -EPIPE: the reader left. */
+int server_run(struct server *server, int stop_fd, struct error *error);
+
+#endif
