@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "serve/server.h"
 
+#include "base/log.h"
 #include "base/macros.h"
 #include "capture/recorder.h"
 #include "serve/event_metrics.h"
@@ -11,7 +12,7 @@
 
 #include <poll.h>
 
-/* Clients have libevent's default, which is the middle of the range and so the second here. */
+/* Clients get libevent's default priority, which of two is the second. */
 enum priority {
 	PRIORITY_MEASURING,
 	PRIORITY_CLIENTS,
@@ -132,7 +133,7 @@ static int record(struct server *server, struct error *error)
 {
 	if (recorder_service(server->recorder, error)) {
 		server->figures.failed_recordings++;
-		server->options->warn(error);
+		log_warning("%s", error->text);
 	}
 	return 0;
 }
@@ -198,7 +199,7 @@ static int finish(struct server *server, struct error *error)
 	err = end_interval(server, error) ?: stream_finish(server->stream, error);
 	if (err != -ETIMEDOUT)
 		return err;
-	server->options->warn(error);
+	log_warning("%s", error->text);
 	return 0;
 }
 

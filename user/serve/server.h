@@ -20,10 +20,7 @@ struct server_options {
 	struct pmu_events events;
 	const char *stream_path; /* or NULL */
 	uint64_t slower_than_ns;
-	struct flight_options flight; /* unused without a trigger; see also `saved` */
-
-	/* For what goes wrong without ending the run. */
-	void (*warn)(const struct error *error);
+	struct flight_options flight; /* unused without a trigger, and otherwise needs `saved` */
 };
 
 struct server;
