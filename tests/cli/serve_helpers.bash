@@ -49,3 +49,19 @@ need_prometheus() {
 promtool() {
 	"$ROOT/tools/prometheus-run" promtool "$@"
 }
+
+# check_metrics SCRAPE...: successive ones of one server.
+check_metrics() {
+	python3 "$ROOT/tests/cli/check-metrics" "$@"
+}
+
+# start_incidents: on CPU 0, until the test ends. `crowded` serves beside `hog`, which has four times
+# its weight, and `limited` serves under a small quota.
+start_incidents() {
+	make_cgroup crowded weight=100
+	make_cgroup hog weight=400
+	make_cgroup limited weight=1000 quota=2
+	start_background --cgroup crowded crowded "$WORKLOADS/load" service -c 0 -d 120
+	start_background --cgroup hog hog "$WORKLOADS/load" hog -c 0 -d 120
+	start_background --cgroup limited limited "$WORKLOADS/load" service -c 0 -d 120
+}

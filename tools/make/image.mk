@@ -22,3 +22,7 @@ image-arm64: arm64
 
 test-kubernetes:
 	$(QUIET)tests/run tests/deploy/kubernetes.bats
+
+# The container tests run the image. It is never sanitized, and is built only if they are chosen.
+image_if_tested = $(if $(VARIANT_FLAGS),,$(if $(findstring container,$(or $(TESTS),container)),image))
+test test-vm: $(image_if_tested)

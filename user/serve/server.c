@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "base/macros.h"
+#include "base/text.h"
 #include "capture/recorder.h"
 #include "serve/event_metrics.h"
 #include "serve/http.h"
@@ -294,13 +295,19 @@ static void on_saved(void *context, const struct flight_saved *saved)
 static int open_recorder(struct server *server, struct error *error)
 {
 	struct flight_options flight = server->options->flight;
-	const struct recorder_options options = { .target = &server->options->target,
-						  .flight = &flight };
+	const struct recorder_options options = { .target = &server->options->target, .flight = &flight };
+	/* The slash makes it a folder, whether or not it exists yet. */
+	char *folder = text_format_new("%s/", flight.path ?: ".");
+	int err;
 
+	if (!folder)
+		return error_no_memory(error);
+	flight.path = folder;
 	flight.saved = on_saved;
 	flight.context = server;
-	return recorder_open(&options, &server->recorder, error)
-		       ?: recorder_start(server->recorder, error);
+	err = recorder_open(&options, &server->recorder, error);
+	free(folder);
+	return err ?: recorder_start(server->recorder, error);
 }
 
 static int open_parts(struct server *server, struct error *error)
