@@ -91,7 +91,7 @@ podman_run() {
 
 @test "the other commands work under the same privileges and seccomp profile" {
 	run -0 --separate-stderr sidecar check -j
-	assert_json 'all(.checks[] | select(.name == ("hooks", "record", "pod", "seccomp")); .status == "ok")'
+	assert_json 'all(.checks[] | select(.name == ("latency", "why", "record", "pod", "seccomp")); .status == "ok")'
 	run -0 --separate-stderr sidecar latency -j -- /usr/bin/bpfsched --version
 	assert_json '.total.runtime_ns > 0'
 	CHANGE='.mounts += [{destination: "/recordings", type: "tmpfs", source: "tmpfs"}]' \

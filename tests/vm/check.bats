@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# guests: 5.10 arm64
+
+load ../cli/helpers
+
+PARANOID=/proc/sys/kernel/perf_event_paranoid
+
+setup() {
+	paranoid_before=$(<$PARANOID)
+}
+
+teardown() {
+	echo "$paranoid_before" >$PARANOID
+}
+
+@test "check finds cgroup v2 and the PMU, and names a perf_event_paranoid of 3" {
+	echo 3 >$PARANOID
+	run -0 --separate-stderr setpriv --bounding-set -all,+bpf,+perfmon,+ipc_lock "$BPFSCHED" check -j
+	assert_json '.checks | INDEX(.name) | (.cgroups.detail | startswith("v2 ")) and .record.status == "ok" and
+		(.perf_event_paranoid.fix | contains("set it to 2"))'
+
+	echo 2 >$PARANOID
+	pmu=limited
+	[ "$GUEST" != arm64 ] || pmu=ok
+	run -1 --separate-stderr setpriv --bounding-set -all,+perfmon "$BPFSCHED" check -j
+	assert_json '.checks | INDEX(.name) | .perf_event_paranoid.status == "ok" and .pmu.status == "'$pmu'"'
+}

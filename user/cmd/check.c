@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "check/checkup.h"
+#include "cmd/command.h"
+
+struct check_options {
+	bool json;
+};
+
+static const struct argp_option option_table[] = {
+	{ "json", 'j', NULL, 0, "One JSON object" },
+	{ 0 },
+};
+
+static error_t parse_option(int key, char *arg __attribute__((unused)), struct argp_state *state)
+{
+	struct check_options *options = state->input;
+
+	if (key != 'j')
+		return ARGP_ERR_UNKNOWN;
+	options->json = true;
+	return 0;
+}
+
+static const struct argp check_argp = {
+	.options = option_table,
+	.parser = parse_option,
+	.doc = "Try what this kernel and these privileges allow, and say how to fix the rest.\v"
+	       "\"failed\" keeps latency from running, and makes the exit status 1. \"limited\" costs only "
+	       "what it names. Run it as the user, and in the container, that is to measure.\n\n"
+	       "Examples:\n"
+	       "  bpfsched check\n"
+	       "  bpfsched check -j | jq '.checks[] | select(.fix)'",
+};
+
+static int run(int argc, char **argv)
+{
+	struct check_options options = { 0 };
+	const int status = command_parse(&check_argp, argc, argv, &options);
+	struct checkup checkup;
+	struct error error;
+	int err;
+
+	if (status)
+		return status;
+	checkup_run(&checkup);
+	err = options.json ? checkup_print_json(&checkup, stdout, &error)
+			   : checkup_print(&checkup, stdout, &error);
+	if (err && err != -EPIPE)
+		return command_fail(&error);
+	return checkup.can_measure ? STATUS_DONE : STATUS_FAILED;
+}
+
+const struct command check_command = {
+	.name = "check",
+	.summary = "What this kernel and these privileges allow, and how to fix the rest",
+	.argp = &check_argp,
+	.run = run,
+};
