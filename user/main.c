@@ -2,6 +2,7 @@
 /* The command table and the exit status. */
 #include "base/log.h"
 #include "base/macros.h"
+#include "base/privilege.h"
 #include "cmd/command.h"
 
 #include <signal.h>
@@ -72,6 +73,7 @@ int main(int argc, char **argv)
 	/* A closed pipe or a file size limit must arrive as a write error, not as a kill. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	privilege_raise();
 
 	status = dispatch(argc, argv);
 	if (fflush(stdout) != 0 && errno != EPIPE && status == STATUS_DONE) {

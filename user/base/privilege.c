@@ -9,9 +9,8 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
+#include <sys/wait.h>
 #include <unistd.h>
-
-#define BTF_PATH "/sys/kernel/btf/vmlinux"
 
 static bool is_effective(const struct __user_cap_data_struct *sets, int capability)
 {
@@ -27,6 +26,45 @@ bool privilege_has(int capability)
 	return is_effective(sets, capability) || is_effective(sets, CAP_SYS_ADMIN);
 }
 
+void privilege_raise(void)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
+	struct __user_cap_data_struct *set = &sets[CAP_TO_INDEX(CAP_BPF)];
+	const uint32_t wanted = CAP_TO_MASK(CAP_BPF) | CAP_TO_MASK(CAP_PERFMON);
+
+	syscall(SYS_capget, &header, sets);
+	if (!(set->permitted & ~set->effective & wanted))
+		return;
+	set->effective |= set->permitted & wanted;
+	syscall(SYS_capset, &header, sets);
+}
+
+const char *privilege_fix_capabilities(void)
+{
+	/* What the bounding set lacks, neither sudo nor a file can give. */
+	if (!prctl(PR_CAPBSET_READ, CAP_BPF) || !prctl(PR_CAPBSET_READ, CAP_PERFMON))
+		return "start the container with --cap-add BPF --cap-add PERFMON; in Kubernetes, add both to securityContext.capabilities";
+	return "run it with sudo, or grant them for good with `setcap cap_bpf,cap_perfmon=p` on the program";
+}
+
+bool privilege_seccomp_blocks(long system_call)
+{
+	int status = 0;
+	pid_t child;
+
+	if (prctl(PR_GET_SECCOMP) != SECCOMP_MODE_FILTER)
+		return false;
+	/* In a child, since a filter may kill. The kernel itself calls these arguments invalid. */
+	child = fork();
+	if (!child) {
+		prctl(PR_SET_DUMPABLE, 0);
+		syscall(system_call, -1L, 0L, 0L, 0L, 0L);
+		_exit(errno == EPERM || errno == ENOSYS);
+	}
+	return child > 0 && waitpid(child, &status, 0) == child && status;
+}
+
 bool privilege_in_initial_user_namespace(void)
 {
 	char map[4096];
@@ -35,7 +73,7 @@ bool privilege_in_initial_user_namespace(void)
 	return file_read_text(map, sizeof(map), "/proc/self/uid_map") || strstr(map, " 4294967295");
 }
 
-static bool kernel_is_before(const char *version)
+bool privilege_kernel_is_before(const char *version)
 {
 	struct utsname system;
 
@@ -54,19 +92,19 @@ int privilege_check_bpf(struct error *error)
 	const char *missing = missing_capabilities();
 
 	if (missing)
-		return error_set(
-			error, -EPERM,
-			"measuring needs %s: run it with sudo, or give a container the capabilities BPF and PERFMON",
-			missing);
+		return error_set(error, -EPERM, "measuring needs %s: %s", missing,
+				 privilege_fix_capabilities());
 	if (!privilege_in_initial_user_namespace())
 		return error_set(
 			error, -EPERM,
-			"CAP_BPF and CAP_PERFMON do not count inside a user namespace: use a rootful container, with hostUsers: true in Kubernetes");
-	if (access(BTF_PATH, R_OK))
-		return error_set(
-			error, -ENOENT,
-			"the kernel's BTF is not at " BTF_PATH
-			": mount sysfs, or boot a kernel built with CONFIG_DEBUG_INFO_BTF=y");
+			"CAP_BPF and CAP_PERFMON do not count inside a user namespace: " PRIVILEGE_FIX_USER_NAMESPACE);
+	if (privilege_seccomp_blocks(SYS_bpf))
+		return error_set(error, -EPERM,
+				 "seccomp blocks the bpf system call: " PRIVILEGE_FIX_SECCOMP);
+	if (access(PRIVILEGE_BTF_PATH, R_OK))
+		return error_set(error, -ENOENT,
+				 "the kernel's BTF is not at " PRIVILEGE_BTF_PATH
+				 ": " PRIVILEGE_FIX_BTF);
 	return 0;
 }
 
@@ -80,17 +118,14 @@ static bool is_locked_down(void)
 
 static const char *likely_cause(int code)
 {
-	bool is_refusal = code == -EPERM || code == -ENOSYS;
-
-	if (kernel_is_before("5.10"))
-		return "this kernel is too old: Linux 5.10 or later is needed";
+	if (privilege_kernel_is_before(PRIVILEGE_OLDEST_KERNEL))
+		return "this kernel is too old: Linux " PRIVILEGE_OLDEST_KERNEL
+		       " or later is needed";
 	if (is_locked_down())
 		return "the kernel is locked down: boot it with lockdown=integrity";
-	if (is_refusal && syscall(SYS_bpf, -1, NULL, 0) && errno != EINVAL)
-		return prctl(PR_GET_SECCOMP) == SECCOMP_MODE_FILTER
-			       ? "seccomp blocks the bpf system call: use a profile that allows it"
-			       : "the bpf system call is off: the kernel needs CONFIG_BPF_SYSCALL=y";
-	if (code == -EPERM && kernel_is_before("5.11"))
+	if (code == -ENOSYS)
+		return "the bpf system call is off: the kernel needs CONFIG_BPF_SYSCALL=y";
+	if (code == -EPERM && privilege_kernel_is_before("5.11"))
 		return "this kernel counts BPF maps as locked memory: raise `ulimit -l`, or start the container with --ulimit memlock=-1";
 	if (code == -ENOMEM)
 		return "lower --max-threads, or raise the memory limit";

@@ -6,7 +6,6 @@
 #include "latency/live.h"
 
 #include <inttypes.h>
-#include <poll.h>
 #include <unistd.h>
 
 #define NAPS 5
@@ -104,7 +103,12 @@ static int record_naps(struct recorder *recorder, struct perf_writer *writer, st
 	if (err)
 		return err;
 	nap();
-	return recorder_finish(recorder, error);
+	recorder_stop(recorder);
+	while (!err && !recorder_is_drained(recorder)) {
+		nap();
+		err = recorder_service(recorder, error);
+	}
+	return err;
 }
 
 void try_record(struct finding *finding)

@@ -12,7 +12,13 @@
 
 void try_seccomp(struct finding *finding)
 {
-	if (privilege_seccomp_blocks(SYS_bpf))
+	const bool blocks_bpf = privilege_seccomp_blocks(SYS_bpf);
+
+	/* Docker's and containerd's profiles allow the calls to those who have the capabilities. */
+	if (blocks_bpf && !privilege_has(CAP_BPF))
+		finding_fault(finding, FINDING_UNTRIED, "",
+			      "bpf() is refused, perhaps only for lack of CAP_BPF");
+	else if (blocks_bpf)
 		finding_fault(finding, FINDING_FAILED, PRIVILEGE_FIX_SECCOMP,
 			      "a filter blocks bpf()");
 	else if (privilege_seccomp_blocks(SYS_perf_event_open))

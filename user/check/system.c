@@ -49,7 +49,7 @@ static const struct namespace_kind {
 	const char *consequence;
 } namespace_kinds[] = {
 	{ "pid", 0xeffffffc, "tasks outside have a host_pid but no pid" },
-	{ "cgroup", 0xeffffffb, "paths are still the host's, but -G cannot name those outside" },
+	{ "cgroup", 0xeffffffb, "paths are still the host's" },
 	{ "time", 0xeffffffa, "timestamps may differ from the host's" },
 };
 
@@ -105,7 +105,7 @@ void try_cgroups(struct finding *finding)
 
 	if (cgroupfs_find_root("cpu", &root))
 		finding_fault(finding, FINDING_LIMITED, "mount -t cgroup2 none /sys/fs/cgroup",
-			      "none is mounted: rows have their cgroups, but -G cannot name one");
+			      "none is mounted, which only stat -G and -e with -G need");
 	else if (!has_cpu_controller(&root))
 		finding_fault(
 			finding, FINDING_LIMITED,

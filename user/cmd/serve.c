@@ -5,8 +5,8 @@
 #include "base/units.h"
 #include "cmd/command.h"
 #include "cmd/flight_options.h"
-#include "cmd/report_options.h"
 #include "cmd/target_options.h"
+#include "probe/probe.h"
 #include "serve/server.h"
 
 #include <unistd.h>
@@ -100,7 +100,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_MAX_CGROUPS:
 		return parse_count("--max-cgroups", arg, MOST_CGROUPS, &options->max_cgroups);
 	case OPTION_MAX_THREADS:
-		return parse_count("--max-threads", arg, MOST_THREADS, &options->max_threads);
+		return parse_count("--max-threads", arg, PROBE_MAX_TALLIES, &options->max_threads);
 	case OPTION_EXPIRE:
 		return command_parse_time("--expire", arg, 0, &options->expiry_ns);
 	case 'e':
@@ -152,6 +152,7 @@ static int serve(struct server_options *options, struct error *error)
 		return stop_fd;
 	err = target_check(&options->target, error) ?: server_open(options, &server, error);
 	if (!err) {
+		log_debug("attached");
 		log_info("serving http://%s/metrics", address_format(&options->address).text);
 		err = server_run(server, stop_fd, error);
 	}

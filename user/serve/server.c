@@ -295,7 +295,8 @@ static void on_saved(void *context, const struct flight_saved *saved)
 static int open_recorder(struct server *server, struct error *error)
 {
 	struct flight_options flight = server->options->flight;
-	const struct recorder_options options = { .target = &server->options->target, .flight = &flight };
+	const struct recorder_options options = { .target = &server->options->target,
+						  .flight = &flight };
 	/* The slash makes it a folder, whether or not it exists yet. */
 	char *folder = text_format_new("%s/", flight.path ?: ".");
 	int err;
