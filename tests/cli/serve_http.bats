@@ -39,10 +39,11 @@ enlarge_the_answer() {
 	local name i
 
 	need_cgroups
-	printf -v name '%0200d' 0
-	for i in {1..100}; do
-		make_cgroup "$name/$name/$i"
-		in_cgroup "$name/$name/$i" sleep 0.001
+	printf -v name '%0250d/' {1..12}
+	make_cgroup "${name}0"
+	for i in {1..18}; do
+		mkdir "$(cgroup_dir "$name$i")"
+		in_cgroup "$name$i" sleep 0.001
 	done
 }
 
@@ -70,13 +71,13 @@ enlarge_the_answer() {
 	check_metrics first second
 }
 
-@test "a request that is too large, or is no HTTP, is refused" {
+@test "a request that is too large, or has no known method, is refused" {
 	start_serve server
 	printf -v large '%020000d' 0
 	[ "$(status_of /healthz --header "X-Large: ${large:0:8000}")" = 200 ]
 	[[ $(status_of /healthz --header "X-Large: $large") = 4* ]]
 	[ "$(status_of /healthz --data "$large")" = 413 ]
-	[ "$(status_of /healthz --request 'not a method')" = 400 ]
+	[ "$(status_of /healthz --request NONSENSE)" = 501 ]
 	[ "$(status_of /healthz)" = 200 ]
 	finish server TERM
 }

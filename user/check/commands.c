@@ -36,7 +36,7 @@ static struct snapshot *measure_naps(const struct live_options *options, enum fi
 	if (!err && snapshot->total.count)
 		return snapshot;
 	if (err)
-		finding_fault(finding, if_not, error.text, "cannot measure");
+		finding_fault(finding, if_not, error.text, "does not work here");
 	else
 		finding_fault(finding, if_not,
 			      "run it on the real kernel, outside any sandbox that imitates one",
