@@ -15,7 +15,7 @@ PKG_CONFIG ?= pkg-config
 BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin" command -v bpftool)
 CFLAGS ?= -O2 -g
 
-PACKAGES := libbpf libelf libtraceevent libzstd jansson libutf8proc libevent_core libevent_extra \
+PACKAGES := libbpf libelf libtraceevent libzstd jansson libutf8proc libevent_extra libevent_core \
 	ncursesw zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes -Wvla \
 	-Wno-missing-field-initializers -Wno-format-truncation $(if $(WERROR),-Werror)

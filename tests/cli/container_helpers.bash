@@ -31,7 +31,7 @@ unpack_image() {
 	mkdir "$dir/image" "$dir/workload"
 	layer=$(tar -xOf "$IMAGE_ARCHIVE" manifest.json | jq -r '.[0].Layers[0]')
 	tar -xOf "$IMAGE_ARCHIVE" "$layer" |
-		tar -x --xattrs --xattrs-include security.capability -C "$dir/image"
+		tar -x --warning no-unknown-keyword --xattrs --xattrs-include security.capability -C "$dir/image"
 	cp "$WORKLOADS/load" "$dir/workload"
 	mapfile -t libraries < <(ldd "$WORKLOADS/load" 2>/dev/null | grep -o '/[^ ]*')
 	[ ${#libraries[@]} = 0 ] || cp -L --parents -t "$dir/workload" "${libraries[@]}"

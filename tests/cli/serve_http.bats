@@ -56,7 +56,7 @@ enlarge_the_answer() {
 	[ "$(status_of /metrics --head)" = 200 ]
 	[ "$(status_of /metrics --http1.0 --header 'Connection: keep-alive')" = 200 ]
 	[ "$(status_of /other)" = 404 ]
-	for method in POST PUT DELETE; do
+	for method in POST PUT DELETE NONSENSE; do
 		[ "$(status_of /metrics --request $method --data x)" = 405 ]
 	done
 	scrape
@@ -71,13 +71,12 @@ enlarge_the_answer() {
 	check_metrics first second
 }
 
-@test "a request that is too large, or has no known method, is refused" {
+@test "a request that is too large is refused" {
 	start_serve server
 	printf -v large '%020000d' 0
 	[ "$(status_of /healthz --header "X-Large: ${large:0:8000}")" = 200 ]
 	[[ $(status_of /healthz --header "X-Large: $large") = 4* ]]
 	[ "$(status_of /healthz --data "$large")" = 413 ]
-	[ "$(status_of /healthz --request NONSENSE)" = 501 ]
 	[ "$(status_of /healthz)" = 200 ]
 	finish server TERM
 }
