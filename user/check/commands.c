@@ -10,6 +10,7 @@
 
 #define NAPS 5
 #define NAP_US 1000
+#define RING_BYTES_PER_CPU (256 << 10)
 
 /* Each ends in a wait of this thread's. */
 static void nap(void)
@@ -104,10 +105,8 @@ static int record_naps(struct recorder *recorder, struct perf_writer *writer, st
 		return err;
 	nap();
 	recorder_stop(recorder);
-	while (!err && !recorder_is_drained(recorder)) {
-		nap();
+	while (!err && !recorder_is_drained(recorder))
 		err = recorder_service(recorder, error);
-	}
 	return err;
 }
 
@@ -115,7 +114,7 @@ void try_record(struct finding *finding)
 {
 	const struct perf_writer_options nowhere = { .path = "/dev/null" };
 	const struct target target = this_thread();
-	struct recorder_options options = { .target = &target };
+	struct recorder_options options = { .target = &target, .ring_bytes = RING_BYTES_PER_CPU };
 	struct recorder *recorder = NULL;
 	struct error error;
 

@@ -11,7 +11,8 @@
 #include "serve/stream.h"
 #include "serve/wait_metrics.h"
 
-#include <poll.h>
+/* Far less than `record` takes: these are drained into memory, not to a disk or a pipe. */
+#define RING_BYTES_PER_CPU (1 << 20)
 
 /* Clients get libevent's default priority, which of two is the second. */
 enum priority {
@@ -190,10 +191,8 @@ static int finish(struct server *server, struct error *error)
 	live_stop(server->live);
 	if (server->recorder) {
 		recorder_stop(server->recorder);
-		while (!recorder_is_drained(server->recorder)) {
-			poll(&(struct pollfd){ recorder_fd(server->recorder), POLLIN }, 1, 100);
+		while (!recorder_is_drained(server->recorder))
 			record(server, error);
-		}
 	}
 	if (!server->stream)
 		return 0;
@@ -265,6 +264,8 @@ static int open_live(struct server *server, struct error *error)
 		.slower_than_ns = server->options->slower_than_ns,
 		.slow_wait = on_slow_wait,
 		.context = server,
+		.capture = { .is_on = server->options->flight.trigger_ns,
+			     .ring_bytes = RING_BYTES_PER_CPU },
 	};
 
 	return live_open(&options, &server->live, error);
@@ -296,7 +297,8 @@ static int open_recorder(struct server *server, struct error *error)
 {
 	struct flight_options flight = server->options->flight;
 	const struct recorder_options options = { .target = &server->options->target,
-						  .flight = &flight };
+						  .flight = &flight,
+						  .live = server->live };
 	/* The slash makes it a folder, whether or not it exists yet. */
 	char *folder = text_format_new("%s/", flight.path ?: ".");
 	int err;
@@ -304,6 +306,7 @@ static int open_recorder(struct server *server, struct error *error)
 	if (!folder)
 		return error_no_memory(error);
 	flight.path = folder;
+	flight.adopt_files = true;
 	flight.saved = on_saved;
 	flight.context = server;
 	err = recorder_open(&options, &server->recorder, error);
@@ -320,9 +323,9 @@ static int open_parts(struct server *server, struct error *error)
 		err = stream_open(server->base, options->stream_path, &server->stream, error);
 	if (!err && options->events.count)
 		err = open_counters(server, error);
+	err = err ?: open_live(server, error);
 	if (!err && options->flight.trigger_ns)
 		err = open_recorder(server, error);
-	err = err ?: open_live(server, error);
 	return err || !server->stream ? err : stream_start(server->stream, error);
 }
 
