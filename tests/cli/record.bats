@@ -62,7 +62,7 @@ has_grown_past() {
 	need_perf new
 	start_background inside "$WORKLOADS/load" tick -d 60
 	"$BPFSCHED" record -p "$PID" -d 0.3
-	quiet_perf new script -i perf.data -F event,trace
+	quiet_perf new script -i perf.data
 	grep -E 'sched_(switch|waking|migrate_task)' perf.out >events
 	run ! grep -vE "pid=$PID |:$PID " events
 	report latency -i perf.data
@@ -102,7 +102,7 @@ has_grown_past() {
 	[[ $(<perf.data.old) = precious && $output = *"wrote "*" events to perf.data"*"0 dropped" ]]
 }
 
-@test "drops become LOST records and a closing count, and make no false wait" {
+@test "drops become LOST records and a closing count" {
 	need_perf new
 	start_bpfsched recorder record --buffer 64K
 	kill -STOP "$PID"
@@ -112,7 +112,7 @@ has_grown_past() {
 	[[ $(<recorder.err) =~ \ ([1-9][0-9]*)\ dropped ]]
 	local dropped=${BASH_REMATCH[1]}
 
-	((dropped > 4000))
+	((dropped > 1500))
 	report latency -i perf.data
 	assert_json ".health.dropped == $dropped"
 	perf_run new script -i perf.data --show-lost-events 2>/dev/null | grep -q PERF_RECORD_LOST

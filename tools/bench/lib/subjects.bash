@@ -108,7 +108,7 @@ reap_subject() {
 	wait "$SUBJECT_PID" 2>/dev/null
 }
 
-# stop_subject SUBJECT: also keeps the figure `dropped`, for those that report in JSON.
+# stop_subject SUBJECT: also keeps the figure `dropped`, for those that give one.
 stop_subject() {
 	local was_running=true
 
@@ -117,8 +117,8 @@ stop_subject() {
 	# perf ends by raising the signal again.
 	reap_subject || [ "$1" = perf ] || give_up "$1" "failed" || return
 	$was_running || give_up "$1" "ended early" || return
-	sed -nE 's/.*"health": ?\{[^}]*"dropped": ?([0-9]+).*/\1/p' "$SCRATCH/subject.log" \
-		>>"$SCRATCH/samples.$1.dropped"
+	sed -nE -e 's/.*"health": ?\{[^}]*"dropped": ?([0-9]+).*/\1/p' \
+		-e 's/.* wrote .*; ([0-9]+) dropped$/\1/p' "$SCRATCH/subject.log" >>"$SCRATCH/samples.$1.dropped"
 }
 
 # print_subjects FUNCTION HEADER...: a table with the cells that `FUNCTION SUBJECT` puts in CELLS.
