@@ -155,6 +155,13 @@ perf_script() {
 	finish dump
 }
 
+@test "SIGTERM ends the wait for a FIFO's writer" {
+	mkfifo fifo
+	start_background dump "$BPFSCHED" dump -i fifo
+	wait_for sh -c 'ls -l "/proc/$0/fd" | grep -q fifo' "$PID"
+	finish dump TERM
+}
+
 @test "a closed pipe ends it quietly, and a full disk does not" {
 	foreign --extras >data
 	"$BPFSCHED" dump -x data 2>errors | head -n 1

@@ -99,7 +99,7 @@ TEST(a_damaged_format_is_refused)
 		START FIELD("char x[70000]", 70000) END,
 		START FIELD("int x", 4) "\nstray words\n" END,
 		START FIELD("int x", 4),
-		"name: probe\nformat:\n" END,
+		"name: probe\nformat:\n\nprint fmt: \"\"\n",
 		"",
 	};
 
@@ -113,7 +113,7 @@ TEST(a_damaged_format_is_refused)
 
 TEST(a_text_that_points_outside_its_sample_is_empty)
 {
-	struct {
+	static struct {
 		uint32_t location;
 		char text[4];
 	} raw = { 3 << 16 | 4, "abcd" };

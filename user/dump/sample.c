@@ -90,7 +90,7 @@ static void dump_field(struct printer *printer, const struct perf_field *field,
 		dump_number(printer, field->name, field, &bytes);
 	} else {
 		print_list_start(printer, field->name);
-		while (bytes.size >= field->element_size)
+		for (size_t left = bytes.size / field->element_size; left; left--)
 			dump_number(printer, NULL, field, &bytes);
 		print_list_end(printer);
 	}

@@ -31,14 +31,17 @@ static bool wraps(struct perf_section section)
 static int load(struct perf_input *input, struct perf_section section, const char *what,
 		struct perf_cursor *content, struct error *error)
 {
+	bool fits;
+
 	if (wraps(section))
 		section.offset = input->size;
 	perf_input_seek(input, section.offset, section.offset + section.size);
-	if (section.size > input->size - MIN(section.offset, input->size))
-		return perf_input_explain_end(input, what, error);
-	content->data = perf_input_peek(input, section.size);
+	fits = section.size <= input->size - MIN(section.offset, input->size);
+	content->data = fits ? perf_input_peek(input, section.size) : NULL;
 	content->size = section.size;
-	return content->data ? 0 : perf_input_explain_end(input, what, error);
+	if (content->data)
+		return 0;
+	return perf_input_explain_end(input, what, error) ?: -EIO;
 }
 
 static void read_feature_bits(struct perf_cursor *cursor, uint64_t *bits)

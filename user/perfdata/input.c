@@ -30,8 +30,10 @@ int perf_input_open(struct perf_input *input, const char *path, int stop_fd, str
 		.limit = UINT64_MAX,
 		.stop_fd = stop_fd,
 	};
+	/* Without O_NONBLOCK, a FIFO that has no writer yet would hold us where no signal is seen.
+	 */
 	input->fd = is_standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-				: open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+				: open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 	if (input->fd < 0 || fstat(input->fd, &status) < 0)
 		return error_set(
 			error, -errno, "cannot read %s: %m; %s", path,
