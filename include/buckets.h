@@ -18,11 +18,15 @@ static inline uint32_t bucket_of(uint64_t time_ns)
 	uint64_t mantissa = time_ns >> BUCKET_UNIT_SHIFT;
 	uint64_t bucket = 0;
 
-	/* BPF cannot count leading zeros. This leaves the top four bits in the mantissa. */
-#define BUCKET_NARROW(bits)                                       \
-	if (mantissa >= (uint64_t)BUCKETS_PER_OCTAVE << (bits)) { \
-		mantissa >>= (bits);                              \
-		bucket += (uint64_t)(bits)*BUCKETS_PER_OCTAVE;    \
+	/*
+	 * BPF cannot count leading zeros. This leaves the top four bits in the mantissa. The asm
+	 * keeps each step a branch, which costs one instruction when it is not taken.
+	 */
+#define BUCKET_NARROW(bits)                                          \
+	if (mantissa >= (uint64_t)BUCKETS_PER_OCTAVE << (bits)) {    \
+		mantissa >>= (bits);                                 \
+		bucket += (uint64_t)(bits)*BUCKETS_PER_OCTAVE;       \
+		__asm__ volatile("" : "+r"(mantissa), "+r"(bucket)); \
 	}
 	BUCKET_NARROW(32)
 	BUCKET_NARROW(16)

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "check.h"
+#include "latency/cgroup_directory.h"
+
+#include <stdio.h>
+
+static void learn(struct cgroup_directory *directory, uint32_t id, uint32_t parent_id,
+		  const char *name, uint64_t v1_shares)
+{
+	struct cgroup_message message = { .id = id,
+					  .parent_id = parent_id,
+					  .shares = v1_shares << 10 };
+
+	snprintf(message.name, sizeof(message.name), "%s", name);
+	assert_int_equal(cgroup_directory_learn(directory, &message), 0);
+}
+
+TEST(a_path_is_known_once_all_its_ancestors_are_and_follows_a_rename)
+{
+	struct cgroup_directory directory = {};
+
+	learn(&directory, 3, 2, "api", 4096);
+	learn(&directory, 2, 1, "shop", 2);
+	assert_null(cgroup_directory_find(&directory, 3));
+	learn(&directory, 1, 0, "", 0);
+	assert_string_equal(cgroup_directory_find(&directory, 1)->path, "/");
+	assert_string_equal(cgroup_directory_find(&directory, 3)->path, "/shop/api");
+	assert_int_equal(cgroup_directory_find(&directory, 3)->weight, 400);
+	assert_int_equal(cgroup_directory_find(&directory, 3)->parent->weight, 1);
+	assert_null(cgroup_directory_find(&directory, 0));
+
+	learn(&directory, 2, 1, "store", 2);
+	assert_string_equal(cgroup_directory_find(&directory, 3)->path, "/store/api");
+	cgroup_directory_release(&directory);
+}
+
+TEST(only_cgroups_in_use_and_their_ancestors_stay)
+{
+	struct cgroup_directory directory = {};
+
+	learn(&directory, 1, 0, "", 0);
+	learn(&directory, 2, 1, "shop", 0);
+	learn(&directory, 3, 2, "api", 0);
+	learn(&directory, 4, 2, "job", 0);
+	for (int round = 0; round < 5; round++) {
+		assert_non_null(cgroup_directory_find(&directory, 3));
+		cgroup_directory_age(&directory);
+	}
+	assert_null(cgroup_directory_find(&directory, 4));
+	cgroup_directory_release(&directory);
+}
+
+TEST(a_path_that_is_too_deep_shows_that_its_start_is_missing)
+{
+	struct cgroup_directory directory = {};
+
+	for (uint32_t id = 2; id < 100; id++)
+		learn(&directory, id, id - 1, "x", 0);
+	assert_memory_equal(cgroup_directory_find(&directory, 99)->path, ".../x/x", 7);
+	cgroup_directory_release(&directory);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_path_is_known_once_all_its_ancestors_are_and_follows_a_rename),
+		cmocka_unit_test(only_cgroups_in_use_and_their_ancestors_stay),
+		cmocka_unit_test(a_path_that_is_too_deep_shows_that_its_start_is_missing),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
