@@ -52,20 +52,11 @@ static __always_inline void cpu_tally_end_run(struct cpu_tally *tally, uint64_t 
 /* A task without a tally has no state of ours, so its wait is taken from the kernel's own stamp. */
 GLOBAL int overflow_switch_in(uint64_t address, uint32_t cpu_id, uint64_t now_ns)
 {
-	const struct task_struct *task = (const void *)address;
-	const struct rq *run_queue = task_run_queue(task);
-	uint64_t clock_ns = BPF_CORE_READ(run_queue, clock);
+	uint64_t wait_ns = task_queued_for_ns((const void *)address);
 	struct cpu_state *cpu = cpu_at(cpu_id);
-	uint64_t wait_ns = 0;
 
 	if (!cpu || !cpu_is_measured(cpu))
 		return 0;
-	if (bpf_core_field_exists(task->sched_info.last_queued)) {
-		uint64_t queued_ns = BPF_CORE_READ(task, sched_info.last_queued);
-
-		if (queued_ns && clock_ns > queued_ns)
-			wait_ns = clock_ns - queued_ns;
-	}
 	if (wait_ns > now_ns - started_ns)
 		wait_ns = now_ns - started_ns;
 	cpu->overflow.causes.causes_ns[CAUSE_UNKNOWN] += wait_ns;

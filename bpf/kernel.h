@@ -102,4 +102,33 @@ static __always_inline const struct rq *task_run_queue(const struct task_struct 
 	return BPF_CORE_READ(task, se.cfs_rq, rq);
 }
 
+static __always_inline uint64_t minus_or_zero(uint64_t a, uint64_t b)
+{
+	return a > b ? a - b : 0;
+}
+
+/* During a switch: how long ago the kernel took @stamp_ns on the task's CPU, or 0 without one. */
+static __always_inline uint64_t stamp_age_ns(const struct task_struct *task, uint64_t stamp_ns)
+{
+	const struct rq *run_queue = task_run_queue(task);
+
+	return stamp_ns ? minus_or_zero(BPF_CORE_READ(run_queue, clock), stamp_ns) : 0;
+}
+
+/* Of the task that arrives. It counts from the last migration, and leaves out the wakeup. */
+static __always_inline uint64_t task_queued_for_ns(const struct task_struct *task)
+{
+	if (!bpf_core_field_exists(task->sched_info.last_queued))
+		return 0;
+	return stamp_age_ns(task, BPF_CORE_READ(task, sched_info.last_queued));
+}
+
+/* Of the task that leaves. */
+static __always_inline uint64_t task_ran_for_ns(const struct task_struct *task)
+{
+	if (!bpf_core_field_exists(task->sched_info.last_arrival))
+		return 0;
+	return stamp_age_ns(task, BPF_CORE_READ(task, sched_info.last_arrival));
+}
+
 #endif

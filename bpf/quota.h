@@ -147,11 +147,6 @@ static __always_inline bool quota_may_have_bitten(const struct tally *tally,
 	return mark->was_throttled || mark->closed_ns != throttled_sum_ns(DIRECT, task->se.cfs_rq);
 }
 
-static __always_inline uint64_t minus_or_zero(uint64_t a, uint64_t b)
-{
-	return a > b ? a - b : 0;
-}
-
 /* The throttled part of the present leg, which has lasted @leg_ns, or QUOTA_LOST. */
 GLOBAL uint64_t quota_of_leg(uint32_t index, uint64_t leg_ns)
 {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The hooks. Only the first two are hot. */
 #include "capture.h"
+#include "gaps.h"
 #include "queries.h"
 #include "seeding.h"
 #include "switching.h"
@@ -10,53 +11,35 @@ char LICENSE[] SEC("license") = "Dual BSD/GPL";
 SEC("tp_btf/sched_switch")
 int BPF_PROG(on_switch, bool is_preempted, struct task_struct *prev, struct task_struct *next)
 {
-	uint64_t this_epoch = READ_ONCE(epoch);
-	struct switch_at at = { .cpu_id = task_cpu(DIRECT, prev) };
-	uint32_t state = task_state(DIRECT, prev);
-	bool is_runnable = is_preempted || state == TASK_STATE_RUNNING;
-	uint32_t prev_tid = prev->pid;
-	uint32_t next_tid = next->pid;
-	struct found out = {};
-	struct found in = {};
-	uint64_t waited_ns = 0;
+	struct switch_at at = { .epoch = READ_ONCE(epoch), .cpu_id = task_cpu(DIRECT, prev) };
+	struct found out;
+	struct found in;
+	uint32_t state;
 
 	at.cpu = cpu_at(at.cpu_id);
-	if (!this_epoch || !at.cpu)
+	if (!at.epoch || !at.cpu)
 		return 0;
-	if (unlikely(at.cpu->current_tid != prev_tid))
-		note_gap(at.cpu_id, address_of(prev));
-	at.cpu->current_tid = next_tid;
+	if (unlikely(at.cpu->current_tid != (uint32_t)prev->pid))
+		mend_gap(at.cpu_id, address_of(prev));
+	at.cpu->current_tid = next->pid;
 	at.cpu->switches++;
-
-	if (prev_tid)
-		out = find_tally(prev, prev_tid, this_epoch,
-				 is_runnable ? REPLACE_IF_OUTDATED : REPLACE_NEVER);
-	if (next_tid)
-		in = find_tally(next, next_tid, this_epoch, REPLACE_IF_OUTDATED);
-	if (!out.is_measured && !in.is_measured && !settings.causes && !settings.by_cpu &&
-	    !settings.capture)
+	if (settings.skips_outsiders && is_known_outsider(prev, at.epoch) &&
+	    is_known_outsider(next, at.epoch))
 		return 0;
-	at.now_ns = bpf_ktime_get_ns();
 
-	if (settings.by_cpu)
-		cpu_tally_end_run(&at.cpu->own, at.now_ns);
-	if (out.is_measured && out.tally)
-		switch_out(&at, out.tally, prev, is_runnable);
-	else if (out.is_measured)
-		overflow_switch_out(&at, is_runnable);
-	if (unlikely(state == TASK_STATE_DEAD && !is_runnable))
+	state = is_preempted ? TASK_STATE_RUNNING : task_state(DIRECT, prev);
+	if (state == TASK_STATE_RUNNING)
+		out = depart(&at, prev, true);
+	else
+		out = depart(&at, prev, false);
+	if (unlikely(state == TASK_STATE_DEAD))
 		forget_task(address_of(prev));
+	in = arrive(&at, next);
 
-	if (in.is_measured && in.tally)
-		waited_ns = switch_in(&at, in.tally, next);
-	else if (in.is_measured)
-		overflow_switch_in(address_of(next), at.cpu_id, at.now_ns);
-	if (settings.causes)
-		note_holder(&at, in, next, !next_tid);
 	if (settings.capture)
 		capture_switch(at.cpu_id, at.now_ns, (struct capture_side){ prev, out },
-			       (struct capture_side){ next, in }, is_runnable ? 0 : state,
-			       is_preempted, waited_ns);
+			       (struct capture_side){ next, in }, state, is_preempted,
+			       at.waited_ns);
 	return 0;
 }
 

@@ -6,16 +6,9 @@
 #ifndef BPFSCHED_BPF_SEEDING_H
 #define BPFSCHED_BPF_SEEDING_H
 
-#include "switching.h"
+#include "gaps.h"
 
 #define SEED_MAX_QUEUED 256
-
-static __always_inline struct tally *unseen_tally(uint64_t address)
-{
-	struct tally *tally = tally_at(resolve_tally(address, REPLACE_NEVER));
-
-	return tally && tally->wait.status == TASK_UNSEEN ? tally : NULL;
-}
 
 GLOBAL int seed_if_waiting(uint64_t address)
 {
@@ -27,8 +20,9 @@ GLOBAL int seed_if_waiting(uint64_t address)
 
 	if (!BPF_CORE_READ(task, pid) || !task_is_queued(task) || task_is_on_cpu(task))
 		return 0;
-	tally = unseen_tally(address);
-	if (!tally || tally->is_outsider || wait_has_wakeup(&tally->wait))
+	tally = tally_at(resolve_tally(address, REPLACE_NEVER));
+	if (!tally || tally->is_outsider || tally->wait.status != TASK_UNSEEN ||
+	    wait_has_wakeup(&tally->wait))
 		return 0;
 	tally->switch_count = switch_count;
 	wait_switch_out(&tally->wait, now_ns, DEPARTS_RUNNABLE);
@@ -62,29 +56,6 @@ static __always_inline void seed_fair_queue(const struct rq *run_queue)
 		link = seed_link(link, (uint64_t)run_queue);
 }
 
-static __always_inline void seed_running(struct cpu_state *cpu, uint32_t cpu_id, uint64_t address)
-{
-	uint32_t tid = bpf_get_current_pid_tgid();
-	struct tally *tally = tid ? unseen_tally(address) : NULL;
-	struct holder holder = { .process = tid ? HOLDER_UNKNOWN : HOLDER_IDLE };
-	uint64_t now_ns = bpf_ktime_get_ns();
-
-	cpu->current_tid = tid;
-	cpu->switch_ns = now_ns;
-	if (tally) {
-		holder = tally->holder;
-		cpu->current_tally = tally->index;
-	}
-	if (tally && !tally->is_outsider) {
-		wait_switch_in(&tally->wait, now_ns, cpu_id);
-		if (settings.by_cpu && cpu_is_measured(cpu))
-			cpu->own.running_since_ns = now_ns;
-	}
-	/* It has not switched since the start, so the holder was the same then. */
-	if (settings.causes)
-		append_holder(cpu_id, holder, started_ns);
-}
-
 /* Run on each CPU. It sees every pid namespace, but of the waiting tasks only the fair ones. */
 SEC("raw_tp")
 int seed_cpu(void *context)
@@ -94,7 +65,7 @@ int seed_cpu(void *context)
 	struct cpu_state *cpu = cpu_at(cpu_id);
 
 	if (cpu && cpu->current_tid == NO_TID)
-		seed_running(cpu, cpu_id, address);
+		note_first_holder(cpu_id, address);
 	seed_fair_queue(task_run_queue((const void *)address));
 	return 0;
 }

@@ -197,6 +197,14 @@ GLOBAL uint32_t resolve_tally(uint64_t address, uint32_t replacing)
 	return is_outsider ? TASK_IS_OUTSIDE : TASK_HAS_NO_ROOM;
 }
 
+/* Whether the task is idle, or was found to be outside the target in this epoch. */
+static __always_inline bool is_known_outsider(const struct task_struct *task, uint64_t this_epoch)
+{
+	uint32_t tid = task->pid;
+
+	return !tid || *hint_of(tid) == (this_epoch | tid);
+}
+
 struct found {
 	struct tally *tally; /* with causes, tasks outside the target have one too */
 	bool is_measured;    /* it is in the target, even if it found no tally */
@@ -204,9 +212,7 @@ struct found {
 
 static __always_inline struct found found_tally(struct tally *tally)
 {
-	bool is_outsider = settings.causes && settings.some_tasks && tally->is_outsider;
-
-	return (struct found){ .tally = tally, .is_measured = !is_outsider };
+	return (struct found){ .tally = tally, .is_measured = !tally->is_outsider };
 }
 
 /* @tid is the task's, and not the idle task's. */
@@ -218,7 +224,7 @@ static __always_inline struct found find_tally(const struct task_struct *task, u
 	struct tally *tally;
 	uint32_t index;
 
-	if (settings.some_tasks && hint == key)
+	if (hint == key)
 		return (struct found){};
 	tally = tally_at(hint);
 	if (likely(tally && tally->key == key && tally->task == (uint64_t)task))

@@ -10,13 +10,14 @@ struct settings {
 	uint64_t slower_than_ns; /* 0 reports no single waits */
 	uint32_t named_culprits; /* past this many entries, culprits go by their cgroup alone */
 	bool causes;
-	bool by_cpu;	     /* each CPU also tallies the waits that end on it */
-	bool some_cpus;	     /* cpu_state.is_excluded matters */
-	bool some_tasks;     /* the target is what the map of targets names */
-	bool descendants;    /* and the processes that those start */
-	bool hide_outsiders; /* tasks outside the target have no names or ids */
+	bool by_cpu;	      /* each CPU also tallies the waits that end on it */
+	bool some_cpus;	      /* cpu_state.is_excluded matters */
+	bool some_tasks;      /* the target is what the map of targets names */
+	bool descendants;     /* and the processes that those start */
+	bool hide_outsiders;  /* tasks outside the target have no names or ids */
+	bool skips_outsiders; /* a switch between two of them concerns nobody */
 	bool capture;
-	bool padding[5];
+	bool padding[4];
 };
 
 _Static_assert(sizeof(struct settings) == 24, "shared with BPF");

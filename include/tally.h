@@ -85,7 +85,7 @@ struct tally {
 	uint64_t task; /* the address of its task_struct */
 	struct wait_state wait;
 	struct holder holder;
-	uint32_t switch_count; /* the kernel's, when it was last preempted */
+	uint32_t switch_count; /* the kernel's, when it last left a CPU; or 0 */
 	uint32_t is_outsider;  /* not in the target: kept only to name it as a culprit */
 
 	struct figures figures;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "buckets.h"
 #include "check.h"
+#include "latency/distribution.h"
 
 #define FIFTEEN_MINUTES_NS UINT64_C(900000000000)
 
@@ -29,7 +29,9 @@ TEST(the_middle_is_within_7_percent_from_100_ns_to_15_minutes)
 	for (uint32_t bucket = bucket_of(100); bucket <= bucket_of(FIFTEEN_MINUTES_NS); bucket++) {
 		uint64_t low_ns = bucket_low_ns(bucket);
 		uint64_t high_ns = bucket_low_ns(bucket + 1) - 1;
-		uint64_t middle_ns = (low_ns + high_ns + 1) / 2;
+		uint64_t one = 1;
+		struct distribution single = { .counts = &one, .first = bucket, .length = 1 };
+		uint64_t middle_ns = distribution_at_rank_ns(&single, 1);
 
 		low_ns = MAX(low_ns, 100);
 		assert_true((middle_ns - low_ns) * 100 <= low_ns * 7);

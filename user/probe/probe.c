@@ -66,6 +66,8 @@ static int load(struct probe *probe)
 	struct settings settings = settings_for(&probe->options);
 	int err;
 
+	settings.skips_outsiders =
+		settings.some_tasks && !settings.causes && !settings.by_cpu && !settings.capture;
 	libbpf_set_print(print_libbpf);
 	probe->bpf = sched_bpf__open();
 	if (!probe->bpf)

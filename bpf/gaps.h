@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What to do when the task that leaves a CPU is not the last one that was seen arriving. */
+#ifndef BPFSCHED_BPF_GAPS_H
+#define BPFSCHED_BPF_GAPS_H
+
+#include "switching.h"
+
+/* Returns the tally of a task in the target, or NULL. */
+static __always_inline struct tally *take_cpu(struct cpu_state *cpu, uint32_t cpu_id,
+					      uint64_t address, uint64_t since_ns)
+{
+	const struct task_struct *task = (const void *)address;
+	bool is_idle = !BPF_CORE_READ(task, pid);
+	struct tally *tally = is_idle ? NULL : tally_at(resolve_tally(address, REPLACE_NEVER));
+	struct holder holder = { .process = is_idle ? HOLDER_IDLE : HOLDER_UNKNOWN };
+
+	cpu->current_tally = tally ? tally->index : NO_TALLY;
+	if (settings.causes)
+		append_holder(cpu_id, tally ? tally->holder : holder, since_ns);
+	return tally && !tally->is_outsider ? tally : NULL;
+}
+
+static __always_inline void begin_run(struct cpu_state *cpu, uint32_t cpu_id, struct tally *tally,
+				      uint64_t since_ns)
+{
+	wait_switch_in(&tally->wait, since_ns, cpu_id);
+	tally->switch_count = 0;
+	if (settings.by_cpu && cpu_is_measured(cpu))
+		cpu->own.running_since_ns = since_ns;
+	if (settings.causes)
+		forget_route(tally);
+}
+
+/* The CPU has not switched since measuring started, so this task has had it all along. */
+GLOBAL int note_first_holder(uint32_t cpu_id, uint64_t address)
+{
+	struct cpu_state *cpu = cpu_at(cpu_id);
+	struct tally *tally;
+
+	if (!cpu)
+		return 0;
+	tally = take_cpu(cpu, cpu_id, address, started_ns);
+	cpu->current_tid = BPF_CORE_READ((const struct task_struct *)address, pid);
+	cpu->switch_ns = started_ns;
+	if (tally && tally->wait.status == TASK_UNSEEN)
+		begin_run(cpu, cpu_id, tally, started_ns);
+	return 0;
+}
+
+/* The start of the wait that ended unseen at @arrival_ns, or 0 if the task may have run in it. */
+static __always_inline uint64_t missed_wait_start_ns(const struct tally *tally, uint64_t arrival_ns)
+{
+	uint32_t switch_count = task_switch_count(PROBED, (const void *)tally->task);
+	uint64_t start_ns = wait_start_ns(&tally->wait);
+
+	/* The kernel has already counted the switch under way. */
+	if (tally->wait.status == TASK_UNSEEN || switch_count != tally->switch_count + 1)
+		return 0;
+	return start_ns < arrival_ns ? start_ns : 0;
+}
+
+/*
+ * Some kernels keep a few switches from every tracer. The kernel's own stamp tells when the task
+ * that now leaves arrived. Who had the CPU before that stays unknown.
+ */
+GLOBAL int mend_gap(uint32_t cpu_id, uint64_t address)
+{
+	uint64_t ran_ns = task_ran_for_ns((const void *)address);
+	uint64_t arrival_ns = bpf_ktime_get_ns() - ran_ns;
+	struct cpu_state *cpu = cpu_at(cpu_id);
+	struct tally *tally;
+	uint64_t start_ns;
+
+	if (!cpu)
+		return 0;
+	if (cpu->current_tid == NO_TID)
+		return note_first_holder(cpu_id, address);
+	cpu->gaps += cpu_is_measured(cpu);
+	cpu->own.running_since_ns = 0;
+	cpu->overflow.running_since_ns = 0;
+	if (arrival_ns < cpu->switch_ns)
+		arrival_ns = cpu->switch_ns;
+	if (settings.causes)
+		append_holder(cpu_id, (struct holder){ .process = HOLDER_UNKNOWN }, cpu->switch_ns);
+
+	tally = take_cpu(cpu, cpu_id, address, arrival_ns);
+	if (!tally)
+		return 0;
+	start_ns = ran_ns ? missed_wait_start_ns(tally, arrival_ns) : 0;
+	if (start_ns && cpu_is_measured(cpu) &&
+	    count_any_wait(cpu_id, tally->index, start_ns, arrival_ns,
+			   tally->wait.status == TASK_RUNNABLE))
+		tally = tally_at(resolve_tally(address, REPLACE_ALWAYS));
+	if (tally)
+		begin_run(cpu, cpu_id, tally, arrival_ns);
+	return 0;
+}
+
+#endif
