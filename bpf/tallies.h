@@ -62,7 +62,8 @@ GLOBAL uint32_t claim_tally(uint64_t address, uint32_t is_outsider)
 	uint32_t index = NO_TALLY;
 	struct tally *tally;
 
-	bpf_map_pop_elem(&free_tallies, &index);
+	if (bpf_map_pop_elem(&free_tallies, &index))
+		return NO_TALLY;
 	tally = tally_at(index);
 	if (!tally)
 		return NO_TALLY;
