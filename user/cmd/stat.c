@@ -7,6 +7,7 @@
 #include "base/stop.h"
 #include "cmd/command.h"
 #include "cmd/stat_output.h"
+#include "cmd/stat_wait.h"
 #include "stat/list.h"
 
 #include <poll.h>
@@ -23,12 +24,14 @@ struct session {
 	int stop_fd;
 	struct rlimit file_limit; /* as it was before the counters raised it */
 	struct rusage usage;
+	struct stat_wait_losses wait_losses;
 	int command_status;
 };
 
 struct run {
 	struct child *child; /* or NULL */
 	struct pmu_counters *counters;
+	struct stat_wait *wait; /* or NULL */
 	uint64_t start_ns;
 	uint64_t reported_ns;
 	uint64_t intervals;
@@ -40,15 +43,16 @@ static int take_reading(struct session *session, struct run *run, uint64_t now_n
 {
 	struct stat_output *output = &session->output;
 	const bool is_interval = session->options->interval_ns;
-	int err = 0;
+	int err;
 
 	pmu_counters_read(run->counters);
 	if (is_interval)
 		stat_table_begin_interval(&session->table);
 	stat_table_add(&session->table, run->counters, now_ns - run->reported_ns);
+	err = stat_wait_read(run->wait, now_ns - run->reported_ns, error);
 	run->reported_ns = now_ns;
 	run->intervals++;
-	if (output->stream.writer)
+	if (!err && output->stream.writer)
 		err = stat_stream_write(&output->stream, &session->table, run->counters,
 					now_ns - run->start_ns, error);
 	if (!err && is_interval && output->report.style.file)
@@ -57,8 +61,7 @@ static int take_reading(struct session *session, struct run *run, uint64_t now_n
 	return err;
 }
 
-/* Intervals keep to a grid from the start, so they do not drift, and skip what they slept through.
- */
+/* Intervals keep to a grid, so they do not drift, and skip what they slept through. */
 static uint64_t next_interval_ns(const struct stat_options *options, const struct run *run)
 {
 	if (!options->interval_ns)
@@ -66,8 +69,9 @@ static uint64_t next_interval_ns(const struct stat_options *options, const struc
 	return run->start_ns + roundup(run->reported_ns - run->start_ns + 1, options->interval_ns);
 }
 
-/* Sleeps until @wake_ns at most. Returns whether the run is over. */
-static bool wait_until(struct session *session, struct run *run, uint64_t wake_ns)
+/* Sleeps until @wake_ns at most. Returns 1 if the run is over, or else 0 or an error. */
+static int sleep_until(struct session *session, struct run *run, uint64_t wake_ns,
+		       struct error *error)
 {
 	const struct target *target = &session->options->target;
 	const uint64_t now_ns = clock_now_ns();
@@ -79,12 +83,15 @@ static bool wait_until(struct session *session, struct run *run, uint64_t wake_n
 		{ session->stop_fd, POLLIN },
 		{ run->child ? child_exit_fd(run->child) : -1, POLLIN },
 		{ pmu_counters_fd(run->counters), POLLIN },
+		{ stat_wait_fd(run->wait), POLLIN },
 	};
 
 	ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL);
 	if (fds[2].revents)
 		pmu_counters_follow_cpus(run->counters);
-	return fds[0].revents || fds[1].revents || (!run->child && target_has_exited(target));
+	if (fds[0].revents || fds[1].revents || (!run->child && target_has_exited(target)))
+		return 1;
+	return fds[3].revents ? stat_wait_service(run->wait, error) : 0;
 }
 
 /* Reports every interval but the last, which the caller reads once the counters have stopped. */
@@ -97,11 +104,11 @@ static int count_until_end(struct session *session, struct run *run, struct erro
 
 	while (!err) {
 		const uint64_t due_ns = next_interval_ns(options, run);
-		const bool is_over = wait_until(session, run, MIN(due_ns, end_ns));
+		const int outcome = sleep_until(session, run, MIN(due_ns, end_ns), error);
 		const uint64_t now_ns = clock_now_ns();
 
-		if (is_over || now_ns >= end_ns)
-			break;
+		if (outcome || now_ns >= end_ns)
+			return MIN(outcome, 0);
 		if (now_ns < due_ns)
 			continue;
 		if (run->intervals + 1 == options->interval_limit)
@@ -148,6 +155,9 @@ static int measure_run(struct session *session, struct run *run, struct error *e
 	int err;
 
 	stat_table_begin_run(&session->table);
+	if (session->options->wants_wait && session->output.report.style.file)
+		run->wait = stat_wait_open(session->options, &session->table,
+					   pmu_counters_scope(run->counters));
 	run->start_ns = run->reported_ns = clock_now_ns();
 	pmu_counters_start(run->counters);
 	log_debug("attached");
@@ -172,6 +182,7 @@ static int run_once(struct session *session, struct error *error)
 	if (run.child && !err)
 		session->command_status =
 			child_finish(run.child, &session->usage) ?: session->command_status;
+	stat_wait_close(run.wait, &session->wait_losses);
 	child_free(run.child);
 	pmu_counters_free(run.counters);
 	return err;
@@ -198,11 +209,13 @@ static int run_session(struct session *session, struct error *error)
 		session->command_status = STATUS_DONE;
 	if (!err && output->stream.writer)
 		err = perf_writer_finish(output->stream.writer, error);
-	if (err || options->interval_ns || !output->report.style.file)
-		return err;
-	return stat_report_summary(&output->report, &session->table,
-				   pmu_scope_is_command(&options->target) ? &session->usage : NULL,
-				   error);
+	if (!err && !options->interval_ns && output->report.style.file)
+		err = stat_report_summary(
+			&output->report, &session->table,
+			pmu_scope_is_command(&options->target) ? &session->usage : NULL, error);
+	if (!err)
+		stat_wait_warn(&session->wait_losses);
+	return err;
 }
 
 static int run_options(struct stat_options *options)

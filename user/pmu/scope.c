@@ -201,12 +201,16 @@ bool pmu_scope_has_cpu(const struct pmu_scope *scope, int cpu)
 	return cpuset_has(&scope->cpus, cpu) || !cpuset_count(&scope->cpus);
 }
 
-static int is_unknown_thread(pid_t pid __attribute__((unused)), pid_t tid, void *context)
+const struct pmu_subject *pmu_scope_find_thread(const struct pmu_scope *scope, pid_t tid)
 {
-	const struct pmu_scope *scope = context;
 	const struct pmu_subject key = { .tid = tid };
 
-	return !bsearch(&key, scope->subjects, scope->subject_count, sizeof(key), compare_tids);
+	return bsearch(&key, scope->subjects, scope->subject_count, sizeof(key), compare_tids);
+}
+
+static int is_unknown_thread(pid_t pid __attribute__((unused)), pid_t tid, void *scope)
+{
+	return !pmu_scope_find_thread(scope, tid);
 }
 
 bool pmu_scope_is_stale(const struct pmu_scope *scope, const struct pmu_scope_request *request)

@@ -48,6 +48,8 @@ int pmu_scope_init(struct pmu_scope *scope, const struct pmu_scope_request *requ
 void pmu_scope_free(struct pmu_scope *scope);
 
 bool pmu_scope_has_cpu(const struct pmu_scope *scope, int cpu);
+/* NULL if it is not a subject. */
+const struct pmu_subject *pmu_scope_find_thread(const struct pmu_scope *scope, pid_t tid);
 /* Whether a process of the target now has a thread that is not in @scope. */
 bool pmu_scope_is_stale(const struct pmu_scope *scope, const struct pmu_scope_request *request);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "stat/table.h"
 
+#include "base/macros.h"
 #include "base/text.h"
 
 #include <stdio.h>
@@ -127,6 +128,20 @@ void stat_table_add(struct stat_table *table, const struct pmu_counters *counter
 	spread_add(&table->elapsed_ns, elapsed_ns);
 }
 
+void stat_place_add_wait(struct stat_place *place, struct stat_waited waited, uint64_t elapsed_ns)
+{
+	const struct stat_waited before = place->reported_wait;
+
+	/* A total can fall, when an open wait moves to another CPU. */
+	place->reported_wait.time_ns = MAX(waited.time_ns, before.time_ns);
+	place->reported_wait.count = MAX(waited.count, before.count);
+	spread_add(&place->wait.counts, place->reported_wait.time_ns - before.time_ns);
+	spread_add(&place->wait_count, place->reported_wait.count - before.count);
+	place->wait.is_shown = place->figures->is_shown;
+	place->wait.enabled_ns += elapsed_ns;
+	place->wait.running_ns += elapsed_ns;
+}
+
 void stat_table_begin_interval(struct stat_table *table)
 {
 	for (size_t i = 0; i < table->place_count; i++) {
@@ -143,7 +158,9 @@ void stat_table_begin_interval(struct stat_table *table)
 
 void stat_table_begin_run(struct stat_table *table)
 {
-	for (size_t i = 0; i < table->place_count; i++)
+	for (size_t i = 0; i < table->place_count; i++) {
 		for (size_t event = 0; event < table->events->count; event++)
 			table->places[i].figures[event].reported = (struct pmu_count){ 0 };
+		table->places[i].reported_wait = (struct stat_waited){ 0 };
+	}
 }

@@ -21,6 +21,18 @@ struct stat_figure {
 	struct pmu_count reported; /* the total as of the last report */
 };
 
+/* Time on a run queue, which no perf event counts. */
+struct stat_waited {
+	uint64_t time_ns;
+	uint64_t count;
+};
+
+static inline void stat_waited_add(struct stat_waited *waited, uint64_t time_ns, uint64_t count)
+{
+	waited->time_ns += time_ns;
+	waited->count += count;
+}
+
 /* The whole target, or one of its cgroups, CPUs or threads. Names are escaped text. */
 struct stat_place {
 	int cpu;      /* or PMU_ANY_CPU */
@@ -28,9 +40,9 @@ struct stat_place {
 	char *thread; /* COMM-TID, or NULL */
 	size_t subject;
 	struct stat_figure *figures; /* one for each event */
-	/* Time on a run queue, which no perf event counts. */
 	struct stat_figure wait;
 	struct spread wait_count;
+	struct stat_waited reported_wait; /* the total as of the last report */
 };
 
 struct stat_table {
@@ -49,6 +61,8 @@ void stat_table_free(struct stat_table *table);
 /* Adds, as one more run, what @counters have read since the last call. */
 void stat_table_add(struct stat_table *table, const struct pmu_counters *counters,
 		    uint64_t elapsed_ns);
+/* After that: adds what is new in the running total @waited. */
+void stat_place_add_wait(struct stat_place *place, struct stat_waited waited, uint64_t elapsed_ns);
 /* Before an interval: forgets the figures, but not how far the counters have been reported. */
 void stat_table_begin_interval(struct stat_table *table);
 /* Before a repeat: keeps the figures, and expects counters that start from zero. */

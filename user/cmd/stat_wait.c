@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "cmd/stat_wait.h"
+
+#include "base/log.h"
+#include "latency/live.h"
+#include "probe/command_wait.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct stat_wait {
+	struct stat_table *table;
+	const struct pmu_scope *scope;
+	struct stat_wait_losses losses;
+	/* One of these two measures. */
+	struct command_wait *command;
+	struct live *live;
+	struct target target;
+	struct stat_waited finished[]; /* for each place, from `live` */
+};
+
+static const enum grouping groupings[] = {
+	[STAT_SPLIT_NONE] = BY_CGROUP, /* any would do; this one has few rows */
+	[STAT_SPLIT_CPUS] = BY_CPU,
+	[STAT_SPLIT_THREADS] = BY_THREAD,
+};
+
+static int attach(struct stat_wait *wait, const struct stat_options *options, struct error *error)
+{
+	const bool is_command = wait->scope->starts_at_exec;
+	const struct live_options live = {
+		.target = &wait->target,
+		.command_pid = is_command ? wait->scope->subjects->pid : 0,
+		.by = groupings[options->split],
+	};
+
+	if (is_command && options->no_inherit)
+		return error_set(error, -EINVAL, "it would include the command's children");
+	if (wait->scope->kind == PMU_SCOPE_CGROUPS && wait->scope->subject_count > 1)
+		return error_set(error, -EINVAL,
+				 "`latency --by cgroup` has it for several cgroups");
+	if (is_command && !command_wait_open(live.command_pid, &wait->command))
+		return 0;
+	wait->target = options->target;
+	if (!is_command)
+		wait->target.command = NULL;
+	return live_open(&live, &wait->live, error);
+}
+
+struct stat_wait *stat_wait_open(const struct stat_options *options, struct stat_table *table,
+				 const struct pmu_scope *scope)
+{
+	struct stat_wait *wait =
+		calloc(1, sizeof(*wait) + table->place_count * sizeof(*wait->finished));
+	struct error error;
+
+	if (!wait)
+		return NULL;
+	wait->table = table;
+	wait->scope = scope;
+	if (!attach(wait, options, &error))
+		return wait;
+	log_debug("the run-queue wait is left out: %s", error.text);
+	free(wait);
+	return NULL;
+}
+
+void stat_wait_close(struct stat_wait *wait, struct stat_wait_losses *losses)
+{
+	if (!wait)
+		return;
+	losses->waits += wait->losses.waits;
+	losses->tasks += wait->losses.tasks;
+	command_wait_free(wait->command);
+	live_free(wait->live);
+	free(wait);
+}
+
+void stat_wait_warn(const struct stat_wait_losses *losses)
+{
+	if (losses->waits)
+		log_warning("runqueue-wait may lack %" PRIu64 " waits, whose events were lost",
+			    losses->waits);
+	if (losses->tasks)
+		log_warning("runqueue-wait lacks %" PRIu64
+			    " tasks, past the %d that a command may have at once",
+			    losses->tasks, COMMAND_TASKS_MAX);
+}
+
+int stat_wait_fd(const struct stat_wait *wait)
+{
+	return wait && wait->live ? live_fd(wait->live) : -1;
+}
+
+int stat_wait_service(struct stat_wait *wait, struct error *error)
+{
+	return live_service(wait->live, error);
+}
+
+static int read_command(struct stat_wait *wait, uint64_t elapsed_ns, struct error *error)
+{
+	struct command_waits waits;
+	const int err = command_wait_read(wait->command, &waits, error);
+
+	if (err)
+		return err;
+	wait->losses = (struct stat_wait_losses){ waits.untimed, waits.dropped_tasks };
+	stat_place_add_wait(wait->table->places, (struct stat_waited){ waits.time_ns, waits.count },
+			    elapsed_ns);
+	return 0;
+}
+
+/* The index of the place that @identity belongs to, or the number of places. */
+static size_t find_place(const struct stat_wait *wait, const struct identity *identity)
+{
+	const struct stat_table *table = wait->table;
+	const struct pmu_subject *thread;
+
+	if (table->split == STAT_SPLIT_NONE)
+		return 0;
+	if (table->split == STAT_SPLIT_CPUS)
+		return MIN((size_t)identity->cpu, table->place_count);
+	thread = pmu_scope_find_thread(wait->scope, identity->tid);
+	return thread ? (size_t)(thread - wait->scope->subjects) : table->place_count;
+}
+
+static int add_snapshot(struct stat_wait *wait, const struct snapshot *snapshot,
+			uint64_t elapsed_ns, struct error *error)
+{
+	struct stat_table *table = wait->table;
+	struct stat_waited *open = calloc(table->place_count, sizeof(*open));
+
+	if (!open)
+		return error_no_memory(error);
+	for (size_t i = 0; i < snapshot->row_count; i++) {
+		const struct row *row = &snapshot->rows[i];
+		const size_t place = find_place(wait, &row->identity);
+
+		if (place == table->place_count)
+			continue;
+		stat_waited_add(&wait->finished[place], row->delay_ns, row->count);
+		stat_waited_add(&open[place], row->waiting.time_ns, row->waiting.count);
+	}
+	for (size_t i = 0; i < table->place_count; i++) {
+		stat_waited_add(&open[i], wait->finished[i].time_ns, wait->finished[i].count);
+		stat_place_add_wait(&table->places[i], open[i], elapsed_ns);
+	}
+	free(open);
+	wait->losses.waits += snapshot->health.gaps + snapshot->health.unseen_wakeups +
+			      snapshot->health.dropped_waits;
+	return 0;
+}
+
+int stat_wait_read(struct stat_wait *wait, uint64_t elapsed_ns, struct error *error)
+{
+	struct snapshot *snapshot = NULL;
+	int err;
+
+	if (!wait)
+		return 0;
+	if (wait->command)
+		return read_command(wait, elapsed_ns, error);
+	err = live_take(wait->live, &snapshot, error)
+		      ?: add_snapshot(wait, snapshot, elapsed_ns, error);
+	snapshot_free(snapshot);
+	return err;
+}
