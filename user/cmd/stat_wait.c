@@ -2,6 +2,7 @@
 #include "cmd/stat_wait.h"
 
 #include "base/log.h"
+#include "base/macros.h"
 #include "latency/live.h"
 #include "probe/command_wait.h"
 
@@ -79,12 +80,11 @@ void stat_wait_close(struct stat_wait *wait, struct stat_wait_losses *losses)
 void stat_wait_warn(const struct stat_wait_losses *losses)
 {
 	if (losses->waits)
-		log_warning("runqueue-wait may lack %" PRIu64 " waits, whose events were lost",
+		log_warning("runqueue-wait may be too low; waits whose events were lost: %" PRIu64,
 			    losses->waits);
 	if (losses->tasks)
-		log_warning("runqueue-wait lacks %" PRIu64
-			    " tasks, past the %d that a command may have at once",
-			    losses->tasks, COMMAND_TASKS_MAX);
+		log_warning("runqueue-wait is too low; tasks left out, past %d at once: %" PRIu64,
+			    COMMAND_TASKS_MAX, losses->tasks);
 }
 
 int stat_wait_fd(const struct stat_wait *wait)

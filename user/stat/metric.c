@@ -130,9 +130,12 @@ struct stat_metric stat_metric_of_event(const struct stat_table *table,
 
 struct stat_metric stat_metric_of_wait(const struct stat_place *place)
 {
+	double mean_ns;
+
 	if (place->wait_count.mean <= 0)
 		return no_metric;
-	return (struct stat_metric){ "usec per wait",
-				     place->wait.counts.mean / place->wait_count.mean / NS_PER_US,
-				     3 };
+	mean_ns = place->wait.counts.mean / place->wait_count.mean;
+	if (mean_ns < NS_PER_MS)
+		return (struct stat_metric){ "usec per wait", mean_ns / NS_PER_US, 3 };
+	return (struct stat_metric){ "msec per wait", mean_ns / NS_PER_MS, 3 };
 }
