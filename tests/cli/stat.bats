@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # `stat` on the running kernel, judged by perf and by the kernel's own accounts.
-# shellcheck disable=SC2016,SC2154 # jq and awk programs; $stderr comes from run
 
 bats_require_minimum_version 1.5.0
 load helpers
@@ -274,4 +273,14 @@ read_back() {
 	[[ $output = "task-clock:u: type: 1, "*"config: 0x1, "*"exclude_kernel: 1"* ]]
 	run -0 perf_run 6.1 evlist -v -i cpu.data
 	[[ $output = "cpu-clock: type: 1, "* && $output != *config:* && $output != *exclude_* ]]
+}
+
+@test "thousands of threads fit a low limit on open files, and a stream" {
+	need_perf 6.1
+	start_workload crowd load tick -t 3000 -p 500 -d 60
+	release crowd
+	prlimit --nofile=256: "$BPFSCHED" stat record -o counts.data -x, -e cs -p "$PID" -d 0.6 2>ours.csv
+	perf_run 6.1 stat -x, report -i counts.data 2>perf.csv
+	(($(csv_count cs ours.csv) > 0))
+	[ "$(csv_count cs perf.csv)" = "$(csv_count cs ours.csv)" ]
 }

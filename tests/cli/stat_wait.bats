@@ -43,10 +43,10 @@ start_rival() {
 	need_cpus 2
 	start_rival
 	start_workload crowd load hog -c 0 -t 2 -d 1.5 -r
-	crowd=$PID
-	start_bpfsched process stat -j -o process.json -I 100 -p "$crowd"
-	start_bpfsched threads stat -j -o threads.json --per-thread -p "$crowd"
-	start_bpfsched cpus stat -j -o cpus.json -A -C 0,1 -p "$crowd"
+	pid=$PID
+	start_bpfsched process stat -j -o process.json -I 100 -p "$pid"
+	start_bpfsched threads stat -j -o threads.json --per-thread -p "$pid"
+	start_bpfsched cpus stat -j -o cpus.json -A -C 0,1 -p "$pid"
 	release crowd
 	for name in process threads cpus; do
 		finish $name
@@ -54,8 +54,8 @@ start_rival() {
 	assert_near "$(waited_ms process.json)" "$(delayed_ms crowd.out)" 15
 	assert_near "$(waited_ms cpus.json '.cpu == "0"')" "$(delayed_ms crowd.out)" 15
 	[ "$(waited_ms cpus.json '.cpu == "1"')" = 0 ]
-	assert_near "$(waited_ms threads.json ".thread == \"load-$crowd\"")" \
-		"$(delayed_ms <(grep "\"tid\":$crowd," crowd.out))" 15
+	assert_near "$(waited_ms threads.json ".thread == \"load-$pid\"")" \
+		"$(delayed_ms <(grep "\"tid\":$pid," crowd.out))" 15
 }
 
 @test "the wait is left out on request, with -e, and where it would cover other tasks" {

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # Counters where the news of hotplug is missing or stale.
 # guests: 6.12
-# shellcheck disable=SC2016 # a script for sh
 
 load ../cli/helpers
 load ../cli/counters

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # Hardware events, on the emulator's PMU of 7 counters. A nanosecond is an instruction here.
 # guests: arm64-icount
-# shellcheck disable=SC2016,SC2154 # a script for dash; $stderr comes from run
 
 load ../cli/helpers
 load ../cli/counters
@@ -59,4 +58,13 @@ setup() {
 	finish stat INT
 	(($(csv_count instructions ours.csv) >=
 		$(csv_count instructions before.csv) + $(csv_count instructions after.csv)))
+}
+
+@test "record samples real cycles, as many as its period says" {
+	spin 10000
+	"$BPFSCHED" stat -x, -o counts.csv -e cycles:u -- "${SPIN[@]}"
+	run -0 "$BPFSCHED" record -e cycles:u -c 1000000 -- "${SPIN[@]}"
+	[[ $output != *instead* ]]
+	samples=$("$BPFSCHED" dump --stats -j -i perf.data | jq .records.SAMPLE)
+	assert_near "$samples" $(($(csv_count cycles:u counts.csv) / 1000000)) 10
 }

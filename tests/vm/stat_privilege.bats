@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # What an ordinary user gets at each level of kernel.perf_event_paranoid.
 # guests: 6.12-rt
-# shellcheck disable=SC2154 # $stderr comes from run
 
 load ../cli/helpers
 load ../cli/counters
