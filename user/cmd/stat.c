@@ -166,6 +166,7 @@ static int measure_run(struct session *session, struct run *run, struct error *e
 	if (err)
 		return err;
 	pmu_counters_stop(run->counters);
+	stat_wait_stop(run->wait);
 	end_ns = clock_now_ns();
 	/* A repeat that was cut short would spoil the mean of the whole ones. */
 	if (session->options->repeats > 1 && session->table.elapsed_ns.count &&

@@ -9,6 +9,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+struct place_total {
+	struct stat_waited finished;
+	struct stat_waited open;
+};
+
 struct stat_wait {
 	struct stat_table *table;
 	const struct pmu_scope *scope;
@@ -17,7 +22,7 @@ struct stat_wait {
 	struct command_wait *command;
 	struct live *live;
 	struct target target;
-	struct stat_waited finished[]; /* for each place, from `live` */
+	struct place_total totals[]; /* for each place, from `live` */
 };
 
 static const enum grouping groupings[] = {
@@ -25,6 +30,71 @@ static const enum grouping groupings[] = {
 	[STAT_SPLIT_CPUS] = BY_CPU,
 	[STAT_SPLIT_THREADS] = BY_THREAD,
 };
+
+static void add_waits(struct stat_waited *waited, uint64_t time_ns, uint64_t count)
+{
+	waited->time_ns += time_ns;
+	waited->count += count;
+}
+
+static struct stat_waited sum_of(const struct place_total *total)
+{
+	struct stat_waited sum = total->finished;
+
+	add_waits(&sum, total->open.time_ns, total->open.count);
+	return sum;
+}
+
+/* The index of the place that @identity belongs to, or the number of places. */
+static size_t find_place(const struct stat_wait *wait, const struct identity *identity)
+{
+	const struct stat_table *table = wait->table;
+	const struct pmu_subject *thread;
+
+	if (table->split == STAT_SPLIT_NONE)
+		return 0;
+	if (table->split == STAT_SPLIT_CPUS)
+		return MIN((size_t)identity->cpu, table->place_count);
+	thread = pmu_scope_find_thread(wait->scope, identity->tid);
+	return thread ? (size_t)(thread - wait->scope->subjects) : table->place_count;
+}
+
+/* Brings `totals` up to date. */
+static int take_live(struct stat_wait *wait, struct error *error)
+{
+	const size_t place_count = wait->table->place_count;
+	struct snapshot *snapshot;
+	const int err = live_take(wait->live, &snapshot, error);
+
+	if (err)
+		return err;
+	for (size_t i = 0; i < place_count; i++)
+		wait->totals[i].open = (struct stat_waited){ 0 };
+	for (size_t i = 0; i < snapshot->row_count; i++) {
+		const struct row *row = &snapshot->rows[i];
+		const size_t place = find_place(wait, &row->identity);
+
+		if (place == place_count)
+			continue;
+		add_waits(&wait->totals[place].finished, row->delay_ns, row->count);
+		add_waits(&wait->totals[place].open, row->waiting.time_ns, row->waiting.count);
+	}
+	wait->losses.waits += snapshot->health.gaps + snapshot->health.unseen_wakeups +
+			      snapshot->health.dropped_waits;
+	snapshot_free(snapshot);
+	return 0;
+}
+
+/* Leaves out the waiting that went on while the hooks were being set up. */
+static int begin_live(struct stat_wait *wait, struct error *error)
+{
+	const int err = take_live(wait, error);
+
+	for (size_t i = 0; i < wait->table->place_count; i++)
+		wait->table->places[i].reported_wait = sum_of(&wait->totals[i]);
+	wait->losses.waits = 0;
+	return err;
+}
 
 static int attach(struct stat_wait *wait, const struct stat_options *options, struct error *error)
 {
@@ -45,14 +115,14 @@ static int attach(struct stat_wait *wait, const struct stat_options *options, st
 	wait->target = options->target;
 	if (!is_command)
 		wait->target.command = NULL;
-	return live_open(&live, &wait->live, error);
+	return live_open(&live, &wait->live, error) ?: begin_live(wait, error);
 }
 
 struct stat_wait *stat_wait_open(const struct stat_options *options, struct stat_table *table,
 				 const struct pmu_scope *scope)
 {
 	struct stat_wait *wait =
-		calloc(1, sizeof(*wait) + table->place_count * sizeof(*wait->finished));
+		calloc(1, sizeof(*wait) + table->place_count * sizeof(*wait->totals));
 	struct error error;
 
 	if (!wait)
@@ -62,6 +132,7 @@ struct stat_wait *stat_wait_open(const struct stat_options *options, struct stat
 	if (!attach(wait, options, &error))
 		return wait;
 	log_debug("the run-queue wait is left out: %s", error.text);
+	live_free(wait->live);
 	free(wait);
 	return NULL;
 }
@@ -97,6 +168,12 @@ int stat_wait_service(struct stat_wait *wait, struct error *error)
 	return live_service(wait->live, error);
 }
 
+void stat_wait_stop(struct stat_wait *wait)
+{
+	if (wait && wait->live)
+		live_stop(wait->live);
+}
+
 static int read_command(struct stat_wait *wait, uint64_t elapsed_ns, struct error *error)
 {
 	struct command_waits waits;
@@ -110,58 +187,16 @@ static int read_command(struct stat_wait *wait, uint64_t elapsed_ns, struct erro
 	return 0;
 }
 
-/* The index of the place that @identity belongs to, or the number of places. */
-static size_t find_place(const struct stat_wait *wait, const struct identity *identity)
-{
-	const struct stat_table *table = wait->table;
-	const struct pmu_subject *thread;
-
-	if (table->split == STAT_SPLIT_NONE)
-		return 0;
-	if (table->split == STAT_SPLIT_CPUS)
-		return MIN((size_t)identity->cpu, table->place_count);
-	thread = pmu_scope_find_thread(wait->scope, identity->tid);
-	return thread ? (size_t)(thread - wait->scope->subjects) : table->place_count;
-}
-
-static int add_snapshot(struct stat_wait *wait, const struct snapshot *snapshot,
-			uint64_t elapsed_ns, struct error *error)
-{
-	struct stat_table *table = wait->table;
-	struct stat_waited *open = calloc(table->place_count, sizeof(*open));
-
-	if (!open)
-		return error_no_memory(error);
-	for (size_t i = 0; i < snapshot->row_count; i++) {
-		const struct row *row = &snapshot->rows[i];
-		const size_t place = find_place(wait, &row->identity);
-
-		if (place == table->place_count)
-			continue;
-		stat_waited_add(&wait->finished[place], row->delay_ns, row->count);
-		stat_waited_add(&open[place], row->waiting.time_ns, row->waiting.count);
-	}
-	for (size_t i = 0; i < table->place_count; i++) {
-		stat_waited_add(&open[i], wait->finished[i].time_ns, wait->finished[i].count);
-		stat_place_add_wait(&table->places[i], open[i], elapsed_ns);
-	}
-	free(open);
-	wait->losses.waits += snapshot->health.gaps + snapshot->health.unseen_wakeups +
-			      snapshot->health.dropped_waits;
-	return 0;
-}
-
 int stat_wait_read(struct stat_wait *wait, uint64_t elapsed_ns, struct error *error)
 {
-	struct snapshot *snapshot = NULL;
 	int err;
 
 	if (!wait)
 		return 0;
 	if (wait->command)
 		return read_command(wait, elapsed_ns, error);
-	err = live_take(wait->live, &snapshot, error)
-		      ?: add_snapshot(wait, snapshot, elapsed_ns, error);
-	snapshot_free(snapshot);
+	err = take_live(wait, error);
+	for (size_t i = 0; !err && i < wait->table->place_count; i++)
+		stat_place_add_wait(&wait->table->places[i], sum_of(&wait->totals[i]), elapsed_ns);
 	return err;
 }

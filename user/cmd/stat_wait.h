@@ -26,6 +26,8 @@ void stat_wait_warn(const struct stat_wait_losses *losses);
 /* When this is readable, call stat_wait_service(). It may be -1. */
 int stat_wait_fd(const struct stat_wait *wait);
 int stat_wait_service(struct stat_wait *wait, struct error *error);
+/* With the counters, before the last read. */
+void stat_wait_stop(struct stat_wait *wait);
 /* Adds the waiting of the last @elapsed_ns to the table, waits that are still open included. */
 int stat_wait_read(struct stat_wait *wait, uint64_t elapsed_ns, struct error *error);
 

@@ -27,12 +27,6 @@ struct stat_waited {
 	uint64_t count;
 };
 
-static inline void stat_waited_add(struct stat_waited *waited, uint64_t time_ns, uint64_t count)
-{
-	waited->time_ns += time_ns;
-	waited->count += count;
-}
-
 /* The whole target, or one of its cgroups, CPUs or threads. Names are escaped text. */
 struct stat_place {
 	int cpu;      /* or PMU_ANY_CPU */
