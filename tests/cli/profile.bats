@@ -67,6 +67,14 @@ shows_symbols() {
 	script ip,sym,dso | grep -E 'clock_gettime| hog '
 }
 
+@test "another profiler that asks for build ids does not spoil the mappings" {
+	perf_run 6.1 record -o other.data -N --buildid-mmap -e dummy -- \
+		"$BPFSCHED" record -e cycles -- "${COPY[@]}"
+	run -0 "$BPFSCHED" dump -i perf.data
+	[[ $output = *libc.so* && $output != *build_id=* ]]
+	script ip,dso | grep -c libc.so
+}
+
 @test "a period of 1 samples every event that stat counts" {
 	run -0 "$BPFSCHED" stat -x, -o counts.csv -e faults:u -- setarch -R "${COPY[@]}" count=1
 	"$BPFSCHED" record -e faults:u -c 1 -- setarch -R "${COPY[@]}" count=1
@@ -91,7 +99,7 @@ shows_symbols() {
 @test "beside scheduler events, a sample falls while its task holds the CPU" {
 	need_bpf
 	"$BPFSCHED" record -e cycles -F 999 --sched -- "$WORKLOADS/load" service -w 3 -p 10 -d 0.5
-	script tid,time,event,trace --ns >script.txt
+	perf_run 6.1 script -i perf.data >script.txt
 	awk '/sched_switch/ { is_running = /next_comm=load|==> load/; switches++ }
 		/(clock|cycles)/ && switches { samples++; inside += is_running }
 		END { print samples, inside, switches; exit !(samples > 10 && switches > 10 && inside >= 0.9 * samples) }' script.txt

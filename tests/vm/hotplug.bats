@@ -5,6 +5,9 @@
 load ../cli/helpers
 load hotplug
 
+# Loading BPF takes a busy emulator a long time.
+export WAIT_SECONDS=120
+
 # measure_through_hotplug NAME...: they watch CPU 3 arrive for the first time and CPU 2 bounce under
 # load. Then two threads contend on each.
 measure_through_hotplug() {

@@ -5,6 +5,9 @@
 load ../cli/helpers
 load ../cli/counters
 
+# Loading BPF takes a busy emulator a long time.
+export WAIT_SECONDS=120
+
 @test "a command's wait and its cgroup's agree with the kernel's account" {
 	cd "$BATS_TEST_TMPDIR"
 	make_cgroup counted

@@ -109,6 +109,13 @@ static int write_record(union profile_record *record, void *context)
 		if (sampler->request->omit_exits)
 			return 0;
 		break;
+	case PERF_RECORD_MMAP2:
+		/*
+		 * We ask for no build ids, but some kernels leave this bit set if another profiler
+		 * does. perf would then take the device number for a length, and crash.
+		 */
+		record->header.misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
+		break;
 	case PERF_RECORD_THROTTLE:
 	case PERF_RECORD_UNTHROTTLE:
 		sampler->totals.throttles += record->header.type == PERF_RECORD_THROTTLE;
