@@ -30,6 +30,14 @@ command_names() {
 	"$BPFSCHED" --help | awk 'NR > 3 && !NF { exit } NR > 3 { print $1 }'
 }
 
+# The highest CPU that is online and that we may use.
+last_cpu() {
+	local allowed
+
+	allowed=$(taskset -cp $$)
+	echo "${allowed##*[!0-9]}"
+}
+
 ## Requirements. Each skips the test, with the reason, when it is not met.
 
 # For what CI must have: there a skip would hide that nothing was tested.
@@ -111,12 +119,16 @@ with_tracefs() {
 
 # wait_for COMMAND...: until it succeeds, for at most $WAIT_SECONDS.
 wait_for() {
-	local limit=${WAIT_SECONDS:-30}
+	local limit=30 pause=0.05
+
+	# Under emulation, each look takes time from whatever it waits for.
+	[ -z "${VM_GUEST-}" ] || limit=120 pause=0.2
+	limit=${WAIT_SECONDS:-$limit}
 	local deadline=$((SECONDS + limit))
 
 	until "$@"; do
 		((SECONDS <= deadline)) || fail "still false after $limit s: $*" || return
-		sleep 0.05
+		sleep $pause
 	done
 }
 

@@ -4,12 +4,9 @@
 
 # Sets CPU and REPORT.
 set_stage() {
-	local allowed
-
 	need_bpf
 	need_cgroups
-	allowed=$(grep Cpus_allowed_list /proc/self/status)
-	CPU=${allowed##*[!0-9]}
+	CPU=$(last_cpu)
 	REPORT=$BATS_TEST_TMPDIR/report.out
 	make_cgroup '' weight=10000
 }
@@ -29,10 +26,14 @@ freeze() {
 	wait_for is_stopped "$(pid_of "$1")"
 }
 
-# kernel_account PID: "RUNTIME RUN_DELAY TIMESLICES PREEMPTIONS" of its first thread.
+# kernel_account PID: "RUNTIME RUN_DELAY SWITCHES PREEMPTIONS" of its first thread. The count in
+# schedstat would miss the waits of a task that is preempted on its way to sleep.
 kernel_account() {
-	[[ $(<"/proc/$1/status") =~ nonvoluntary_ctxt_switches:.([0-9]+) ]]
-	echo "$(<"/proc/$1/schedstat") ${BASH_REMATCH[1]}"
+	local runtime delay
+
+	read -r runtime delay _ <"/proc/$1/schedstat"
+	[[ $(<"/proc/$1/status") =~ switches:.([0-9]+).nonvoluntary_ctxt_switches:.([0-9]+) ]]
+	echo "$runtime $delay $((BASH_REMATCH[1] + BASH_REMATCH[2])) ${BASH_REMATCH[2]}"
 }
 
 # perform SECONDS VICTIM [OTHER...] -- COMMAND ARGUMENT...
