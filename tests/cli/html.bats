@@ -1,0 +1,120 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# --html, with Chromium as the judge. tests/unit/html_test.c has the sums and the size limit.
+
+bats_require_minimum_version 1.5.0
+load helpers
+
+setup() {
+	need_bpf
+	page=$BATS_TEST_TMPDIR/page.html
+}
+
+# browse STEP...: leaves the values in $output, and requires silence on console and network.
+browse() {
+	run -0 "$ROOT/tools/browse" "$page" "$@"
+	assert_json '.console == [] and .requests == []'
+	output=$(jq -c .values <<<"$output")
+}
+
+# texts SELECTOR: a script that yields the text of each such element.
+texts() {
+	echo "[...document.querySelectorAll('$1')].map((element) => element.textContent)"
+}
+
+@test "the page draws a neighbor's incident, with names like tags as text" {
+	need_cgroups
+	need_command chromium
+	make_cgroup api
+	make_cgroup '<i>batch' weight=400
+	start_workload --cgroup api api load service -n '<img src=x>' -c 0 -w 5 -d 60
+	start_workload --cgroup '<i>batch' hog load hog -n '</script><b>' -c 0 -d 60
+	api=$(pid_of api)
+	release api hog
+	run -0 --separate-stderr "$BPFSCHED" why -G "$(cgroup_path '')" -d 1.5 -j --html "$page"
+	waits=$(jq '.rows[] | select(.pid == '"$api"') | .count' <<<"$output")
+
+	names=$(texts '#rows td:first-child')
+	tooltip=$(texts '#tooltip:not([hidden]) div')
+	background='getComputedStyle(document.body).backgroundColor'
+	browse --eval "$names" \
+		--click '#rows th:first-child button' --eval "$names" \
+		--click '#rows th:first-child button' --eval "$names" \
+		--click '#rows td button' --eval "$(texts '#verdict .headline, .shares td, .whose')" \
+		--eval '[...document.querySelectorAll("#heat rect.heat")]
+			.reduce((waits, cell) => waits + parseInt(tooltips.get(cell)()[0]), 0)' \
+		--hover '#heat rect.heat' --eval "$tooltip" \
+		--eval 'document.querySelectorAll("#causes rect.neighbor").length' \
+		--hover '#causes .cover' --eval "$tooltip" \
+		--eval "$(texts '#blame .culprit')" --eval "$(texts '#blame .victim')" \
+		--eval "$(texts dd)" \
+		--click '#rows input' --type BATCH --eval "$names" \
+		--eval 'document.querySelectorAll("img, b, i").length' \
+		--theme light --eval "$background" --theme dark --eval "$background" \
+		--click '#theme' --eval "$background" \
+		--width 400 --eval 'document.documentElement.scrollWidth'
+
+	assert_json '.[0] == ["<img src=x>", "</script><b>"]'
+	assert_json '.[1] == (.[0] | sort) and .[2] == (.[1] | reverse)'
+	assert_json '.[3][0] | test("^<img src=x> \\('"$api"'\\) waited .*neighbor")'
+	assert_json '.[3] | index("neighbor '"$(cgroup_path '<i>batch')"' (</script><b>)")'
+	assert_json '.[3][-1] == "· <img src=x> ('"$api"')"'
+	assert_json ".[4] == $waits"
+	assert_json '.[5][0] | test("^[0-9]+ waits? of ")'
+	assert_json '.[6] >= 3 and (.[7][0] | test("waiting, on average"))'
+	assert_json '(.[8] | any(test("<i>batch"))) and (.[9][0] | startswith("<img src=x>"))'
+	assert_json '.[10][:2] == ["'"$(uname -n)"'", "'"$(uname -r)"'"]'
+	assert_json '.[10][3] | startswith("bpfsched why -G ")'
+	assert_json '.[11] == ["</script><b>"] and .[12] == 0'
+	assert_json '.[13] != .[14] and .[13] == .[15] and .[16] == 400'
+}
+
+@test "a recording's page sorts by figures and not by their text" {
+	need_command chromium
+	need_root
+	"$BPFSCHED" record -a -o "$BATS_TEST_TMPDIR/perf.data" -- "$WORKLOADS/load" hog -t 3 -c 0 -d 0.3
+	run -0 --separate-stderr "$BPFSCHED" latency -i "$BATS_TEST_TMPDIR/perf.data" --by thread \
+		-F tid,max -j --html "$page"
+	by_max=$(jq -c '[.rows[].max_ns] | sort | reverse' <<<"$output")
+	max_of=$(jq -c '.rows | map({key: "\(.tid)", value: .max_ns}) | from_entries' <<<"$output")
+
+	browse --click '#rows th:nth-child(2) button' --eval "$(texts '#rows td:first-child')" \
+		--eval 'document.querySelectorAll("#causes .cover").length' --eval "$(texts '#heat text')"
+	assert_json ".[0] | length >= 3 and map(${max_of}[.]) == ${by_max}[:length]"
+	assert_json '.[1] >= 50 and (.[2] | any(test("^[0-9]+\\.[0-9]+ s$")))'
+}
+
+@test "Ctrl-C still writes the page, of the whole run whatever the interval" {
+	start_bpfsched latency latency -j -I 100 --html "$page"
+	wait_for awk 'END { exit NR < 4 }' "$BATS_TEST_TMPDIR/latency.out"
+	finish latency INT
+	span_ns=$(jq -s '.[-1].end_ns - .[0].start_ns' "$BATS_TEST_TMPDIR/latency.out")
+	output=$(sed -n 's|^<script id="data"[^>]*>\(.*\)</script>$|\1|p' "$page")
+	assert_json ".has_causes and .edges_ns[-1] == $span_ns"
+}
+
+@test "a page that cannot be written is refused before measuring" {
+	run -1 "$BPFSCHED" why -d 600 --html "$BATS_TEST_TMPDIR/missing/page.html"
+	[[ $output = *'cannot write'*'No such file'* ]]
+	run ! "$BPFSCHED" why -d 600 --html -
+	[[ $output = *"needs a file's name"* ]]
+	run -1 "$BPFSCHED" why -d 0.1 --html /dev/full
+	[[ $output = *'No space left'* ]]
+}
+
+@test "a failed run leaves an older page alone, and no empty one; a good run replaces it" {
+	run -1 "$BPFSCHED" why --html "$page" -- /no/such/program
+	[ ! -e "$page" ]
+	seq 400000 >"$page"
+	run -1 "$BPFSCHED" why --html "$page" -- /no/such/program
+	cmp "$page" <(seq 400000)
+	run -0 "$BPFSCHED" why --html "$page" -- true
+	[ "$(tail -n 1 "$page")" = '</html>' ]
+}
+
+@test "the page never takes the place of its recording" {
+	"$BPFSCHED" latency -d 0.1 -o "$page"
+	cp "$page" "$page.before"
+	run ! "$BPFSCHED" latency -i "$page" --html "$page"
+	[[ $output = *'would overwrite the recording'* ]]
+	cmp "$page" "$page.before"
+}
