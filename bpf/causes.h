@@ -140,12 +140,9 @@ static __always_inline bool blame_at_once(struct cpu_state *cpu, uint32_t cpu_id
 static __always_inline void note_kernel_figures(struct tally *tally, const struct task_struct *task)
 {
 	struct tally_detail *detail = &tally->detail;
-	uint64_t run_delay_ns;
+	uint64_t run_delay_ns = tally->run_delay_ns;
 
 	detail->figures.allowed_cpus = task->nr_cpus_allowed;
-	if (!bpf_core_field_exists(task->sched_info.run_delay))
-		return;
-	run_delay_ns = task->sched_info.run_delay;
 	if (unlikely(!detail->has_origins)) {
 		detail->has_origins = true;
 		detail->kernel_origin_ns = run_delay_ns;

@@ -50,13 +50,21 @@ GLOBAL int note_first_holder(uint32_t cpu_id, uint64_t address)
 /* The start of the wait that ended unseen at @arrival_ns, or 0 if the task may have run in it. */
 static __always_inline uint64_t missed_wait_start_ns(const struct tally *tally, uint64_t arrival_ns)
 {
-	uint32_t switch_count = task_switch_count(PROBED, (const void *)tally->task);
+	const struct task_struct *task = (const void *)tally->task;
 	uint64_t start_ns = wait_start_ns(&tally->wait);
+	uint64_t delay_ns;
 
 	/* The kernel has already counted the switch under way. */
-	if (tally->wait.status == TASK_UNSEEN || switch_count != tally->switch_count + 1)
+	if (tally->wait.status == TASK_UNSEEN ||
+	    task_switch_count(PROBED, task) != tally->switch_count + 1)
 		return 0;
-	return start_ns < arrival_ns ? start_ns : 0;
+	if (start_ns)
+		return start_ns < arrival_ns ? start_ns : arrival_ns;
+
+	/* The wakeup went unseen too. */
+	delay_ns = task_run_delay_ns(PROBED, task) - tally->run_delay_ns;
+	return delay_ns < minus_or_zero(arrival_ns, tally->wait.since_ns) ? arrival_ns - delay_ns
+									  : 0;
 }
 
 /*

@@ -70,6 +70,15 @@ static __always_inline uint32_t task_switch_count(enum access access,
 	return KERNEL_READ(access, task, nvcsw) + KERNEL_READ(access, task, nivcsw);
 }
 
+/* 0 on a kernel that does not keep it. */
+static __always_inline uint64_t task_run_delay_ns(enum access access,
+						  const struct task_struct *task)
+{
+	if (!bpf_core_field_exists(task->sched_info.run_delay))
+		return 0;
+	return KERNEL_READ(access, task, sched_info.run_delay);
+}
+
 /* Whether a waker is at work on @task. It holds the lock at least until it has set the state. */
 static __always_inline bool task_is_being_woken(const struct task_struct *task)
 {

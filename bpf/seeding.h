@@ -25,6 +25,7 @@ GLOBAL int seed_if_waiting(uint64_t address)
 	    wait_has_wakeup(&tally->wait))
 		return 0;
 	tally->switch_count = switch_count;
+	tally->run_delay_ns = task_run_delay_ns(PROBED, task);
 	wait_switch_out(&tally->wait, now_ns, DEPARTS_RUNNABLE);
 	if (settings.causes && kernel_has_quotas() &&
 	    (!kernel_throttles_tasks() || BPF_CORE_READ(task, throttled)))

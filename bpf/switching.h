@@ -41,6 +41,7 @@ static __always_inline void switch_out(const struct switch_at *at, struct tally 
 	if (unlikely(switch_count != tally->switch_count + 1) && tally->switch_count)
 		at->cpu->gaps += cpu_is_measured(at->cpu);
 	tally->switch_count = switch_count;
+	tally->run_delay_ns = task_run_delay_ns(DIRECT, task);
 	if (is_runnable && settings.causes)
 		quota_begin_wait(tally, task, true);
 	if (!cpu_is_measured(at->cpu))
@@ -125,8 +126,8 @@ static __always_inline void forget_route(struct tally *tally)
 }
 
 /*
- * The task left a CPU unseen after @since_ns, so our stamp is of no use. Returns when its wait
- * began by the kernel's own, or 0.
+ * A switch or the wakeup after @since_ns went unseen, so we have no stamp of use. Returns when the
+ * wait began by the kernel's own, or 0.
  */
 GLOBAL uint64_t recover_wait_start(uint32_t index, uint64_t since_ns, uint64_t now_ns)
 {
@@ -150,15 +151,16 @@ static __always_inline void switch_in(struct switch_at *at, struct tally *tally,
 	uint64_t start_ns = wait_switch_in(&tally->wait, at->now_ns, at->cpu_id);
 	bool is_full = false;
 
-	if (unlikely(tally->switch_count != task_switch_count(DIRECT, task)) &&
-	    status != TASK_UNSEEN)
+	if (unlikely(!start_ns || tally->switch_count != task_switch_count(DIRECT, task)) &&
+	    status != TASK_UNSEEN) {
+		at->cpu->unseen_wakeups +=
+			!start_ns && status == TASK_ASLEEP && cpu_is_measured(at->cpu);
 		start_ns = recover_wait_start(tally->index, since_ns, at->now_ns);
+	}
 	if (cpu_is_measured(at->cpu)) {
 		if (likely(start_ns)) {
 			at->waited_ns = at->now_ns - start_ns;
 			is_full = count_wait(at, tally, task, start_ns, status == TASK_RUNNABLE);
-		} else if (status == TASK_ASLEEP) {
-			at->cpu->unseen_wakeups++;
 		}
 		if (settings.by_cpu)
 			at->cpu->own.running_since_ns = at->now_ns;

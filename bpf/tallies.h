@@ -99,6 +99,7 @@ GLOBAL int hand_over(uint32_t old_index, uint32_t new_index)
 		return 0;
 	new->wait = old->wait;
 	new->switch_count = old->switch_count;
+	new->run_delay_ns = old->run_delay_ns;
 	if (settings.causes) {
 		new->detail.quota = old->detail.quota;
 		new->detail.route = old->detail.route;

@@ -91,7 +91,7 @@ struct tally {
 	struct figures figures;
 	uint32_t index;
 	uint32_t phase;
-	uint64_t padding;
+	uint64_t run_delay_ns; /* the kernel's, at the same moment as switch_count */
 
 	struct task_identity identity;
 	uint16_t buckets[BUCKET_COUNT];
