@@ -26,9 +26,9 @@ static void print_health(const struct output *output, const struct health *healt
 		{ health->dropped_events, "Dropped events",
 		  "they came faster than they could be read, and are missing" },
 		{ health->gaps, "Gaps",
-		  "the kernel never reported these switches; waits that they ended are left out" },
+		  "switches that the kernel never reported; waits around them may be missing" },
 		{ health->unseen_wakeups, "Unseen wakeups",
-		  "the waits after them have no known start, and are left out" },
+		  "the waits after them may be short or missing" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(losses); i++) {

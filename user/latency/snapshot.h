@@ -24,8 +24,7 @@ struct health {
 	uint64_t dropped_waits;	 /* of threads that found no room; the overflow row has them */
 	uint64_t dropped_events; /* slow waits, or the lost events of a recording */
 	uint64_t gaps;		 /* switches that never arrived */
-	uint64_t unseen_wakeups; /* tasks that came back from sleep with no wakeup: waits not timed
-				  */
+	uint64_t unseen_wakeups; /* tasks that came back from sleep with no wakeup */
 };
 
 static inline uint64_t health_dropped(const struct health *health)

@@ -28,7 +28,7 @@ function describeLosses() {
     [dropped_waits, "wait", "waits", "found no row of their own"],
     [dropped_events, "event", "events", "lost for lack of room"],
     [gaps, "switch", "switches", "never arrived"],
-    [unseen_wakeups, "wait", "waits", "not timed, for lack of a wakeup"],
+    [unseen_wakeups, "wakeup", "wakeups", "never arrived"],
   ]
     .filter(([count]) => count)
     .map(([count, noun, nouns, fate]) => `${plural(count, noun, nouns)} ${fate}`)
