@@ -78,6 +78,27 @@ has_grown_past() {
 	assert_row "$PID" '.count > 10'
 }
 
+@test "under --pod other tasks have no name or id, and still take their blame" {
+	need_cgroups
+	need_perf 6.1 6.12 new
+	make_cgroup pod/api
+	make_cgroup pod/sidecar
+	start_background --cgroup pod/api api "$WORKLOADS/load" service -n api -c 0 -d 60
+	start_background hog "$WORKLOADS/load" hog -n secret -c 0 -d 60
+	in_cgroup pod/sidecar "$BPFSCHED" record --pod -d 0.4
+	run ! grep -a secret perf.data
+	"$BPFSCHED" dump -j -i perf.data | jq -s '[.. | objects | .pid, .tid, .prev_pid, .next_pid | numbers] | unique' >ids
+	assert_json "index($PID) == null and index(-1) != null" ids
+	report why -i perf.data
+	assert_row "$(pid_of api)" '.causes.neighbor > 0'
+	for version in 6.1 6.12 new; do
+		for command in script 'sched latency' 'sched map' 'sched timehist --no-call-graph'; do
+			# shellcheck disable=SC2086
+			quiet_perf $version $command -i perf.data
+		done
+	done
+}
+
 @test "ids are the recorder's own in a pid namespace" {
 	need_root
 	unshare -pf --mount-proc "$BPFSCHED" record -a -- "$WORKLOADS/load" tick -r -n inside -d 0.1 >account

@@ -18,7 +18,8 @@ fuzz: fuzz-programs
 fuzz-smoke: fuzz-programs
 	$(QUIET)tests/fuzz/run --fresh "-seed=1 -runs=4000" $(FUZZ)
 
-fuzz-programs:
+# The replay's seeds include reports that the program has stored.
+fuzz-programs: $(PROGRAM)
 	$(QUIET)$(MAKE) --no-print-directory BUILD=build/fuzz CC=$(CLANG) \
 		CFLAGS='-O1 -g -Wno-unknown-warning-option' \
 		VARIANT_FLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' \
@@ -29,6 +30,10 @@ $(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(FUZZED_OBJECTS)
 	$(QUIET)$(CC) $(USER_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(USER_LIBS)
 
 $(BUILD)/tests/fuzz/c2c_fuzz: $(filter $(addprefix $(BUILD)/user/,c2c/% sym/% view/% base/log.o),$(OBJECTS))
+
+$(BUILD)/tests/fuzz/replay_fuzz: $(filter $(addprefix $(BUILD)/user/,base/target.o \
+	$(addprefix latency/,replay% report_% sched_reader.o attribution.o cgroups.o culprits.o \
+	distribution.o row.o snapshot.o)),$(OBJECTS))
 
 $(BUILD)/tests/fuzz/make_seeds: $(BUILD)/tests/fuzz/make_seeds.o $(FUZZED_OBJECTS)
 	$(call announce,LINK)

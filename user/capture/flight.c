@@ -28,8 +28,10 @@ struct flight {
 	uint64_t overwritten_until_ns;
 	uint64_t saved_count;
 
-	struct capture_event
-		trigger; /* the wait whose window is still filling; its time is 0 if none */
+	/* The window that is still filling, and the longest wait in it. */
+	uint64_t window_end_ns;	    /* 0 if there is none */
+	uint64_t earliest_start_ns; /* of its waits above the trigger */
+	struct capture_event trigger;
 };
 
 int flight_open(const struct flight_options *options, const struct target *target,
@@ -82,11 +84,6 @@ static struct capture_event *event_at(const struct flight *flight, uint64_t numb
 static uint64_t earlier_by(uint64_t time_ns, uint64_t span_ns)
 {
 	return time_ns - MIN(time_ns, span_ns);
-}
-
-static uint64_t wait_start_ns(const struct capture_event *trigger)
-{
-	return earlier_by(trigger->time_ns, trigger->change.waited_ns);
 }
 
 /* One recording that is being written. */
@@ -177,8 +174,7 @@ static int save(struct flight *flight, bool is_early, struct error *error)
 						    .compression_level =
 							    flight->options.compression_level };
 	struct excerpt excerpt = {
-		.from_ns =
-			earlier_by(wait_start_ns(&flight->trigger), flight->options.window_ns / 2),
+		.from_ns = earlier_by(flight->earliest_start_ns, flight->options.window_ns / 2),
 		.files = &flight->files,
 	};
 	int err;
@@ -195,7 +191,7 @@ static int save(struct flight *flight, bool is_early, struct error *error)
 	else
 		announce(flight, &excerpt, path);
 	flight->saved_count += !err;
-	flight->trigger.time_ns = 0;
+	flight->window_end_ns = 0;
 	free(path);
 	return err;
 }
@@ -207,8 +203,7 @@ uint64_t flight_saved_count(const struct flight *flight)
 
 int flight_advance(struct flight *flight, uint64_t now_ns, struct error *error)
 {
-	if (!flight->trigger.time_ns ||
-	    now_ns <= flight->trigger.time_ns + flight->options.window_ns / 2)
+	if (!flight->window_end_ns || now_ns <= flight->window_end_ns)
 		return 0;
 	return save(flight, false, error);
 }
@@ -219,7 +214,21 @@ static bool must_save_early(const struct flight *flight)
 	const struct capture_event *soon_lost =
 		event_at(flight, flight->oldest + flight->capacity / 4);
 
-	return flight->trigger.time_ns && soon_lost->time_ns >= wait_start_ns(&flight->trigger);
+	return flight->window_end_ns && soon_lost->time_ns >= flight->earliest_start_ns;
+}
+
+/* One that ends in an open window shares its file, which then reaches back to its start too. */
+static void note_slow_wait(struct flight *flight, const struct capture_event *event)
+{
+	uint64_t start_ns = earlier_by(event->time_ns, event->change.waited_ns);
+	bool is_first = !flight->window_end_ns;
+
+	if (is_first)
+		flight->window_end_ns = event->time_ns + flight->options.window_ns / 2;
+	if (is_first || start_ns < flight->earliest_start_ns)
+		flight->earliest_start_ns = start_ns;
+	if (is_first || event->change.waited_ns > flight->trigger.change.waited_ns)
+		flight->trigger = *event;
 }
 
 int flight_put(struct flight *flight, const struct capture_event *event, struct error *error)
@@ -232,8 +241,7 @@ int flight_put(struct flight *flight, const struct capture_event *event, struct 
 		flight->overwritten_until_ns = event_at(flight, flight->oldest++)->time_ns;
 	}
 	*event_at(flight, flight->end++) = *event;
-	if (!flight->trigger.time_ns && event->type == CAPTURE_SWITCH &&
-	    event->change.waited_ns > flight->options.trigger_ns)
-		flight->trigger = *event;
+	if (event->type == CAPTURE_SWITCH && event->change.waited_ns > flight->options.trigger_ns)
+		note_slow_wait(flight, event);
 	return err;
 }

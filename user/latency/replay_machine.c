@@ -12,6 +12,7 @@
 /* A silence longer than this many intervals becomes one report. */
 #define MAX_EMPTY_INTERVALS 1000
 #define RECENT_CULPRITS 16
+#define THREAD_CULPRITS 16
 #define WAKING_RACE_NS NS_PER_MS
 
 static const struct holder nobody_known = { .process = HOLDER_UNKNOWN };
@@ -247,6 +248,10 @@ static int end_wait(struct replay_machine *machine, struct replay_task *task, ui
 		return 0;
 	if (row_add_wait(row, start_ns, machine->now_ns) ||
 	    find_causes(&inquiry, task, start_ns, causes_ns))
+		return error_no_memory(error);
+	/* The threads of a process share their culprits, so one long list serves for all. */
+	if (row->culprits.count > THREAD_CULPRITS && machine->options->by == BY_PROCESS &&
+	    retire_task(machine, task))
 		return error_no_memory(error);
 	if (!slower_than_ns || machine->now_ns - start_ns <= slower_than_ns)
 		return 0;
