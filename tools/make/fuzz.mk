@@ -31,7 +31,7 @@ $(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(FUZZED_OBJECTS)
 
 $(BUILD)/tests/fuzz/c2c_fuzz: $(filter $(addprefix $(BUILD)/user/,c2c/% sym/% view/% base/log.o),$(OBJECTS))
 
-$(BUILD)/tests/fuzz/replay_fuzz: $(filter $(addprefix $(BUILD)/user/,base/target.o \
+$(BUILD)/tests/fuzz/replay_fuzz: $(filter $(addprefix $(BUILD)/user/,base/target.o base/workload_id.o \
 	$(addprefix latency/,replay% report_% sched_reader.o attribution.o cgroups.o culprits.o \
 	distribution.o row.o snapshot.o)),$(OBJECTS))
 
