@@ -14,8 +14,9 @@ teardown() {
 }
 
 @test "check finds cgroup v2 and the PMU, and names a perf_event_paranoid of 3" {
+	ulimit -l unlimited
 	echo 3 >$PARANOID
-	run -0 --separate-stderr setpriv --bounding-set -all,+bpf,+perfmon,+ipc_lock "$BPFSCHED" check -j
+	run -0 --separate-stderr setpriv --bounding-set -all,+bpf,+perfmon "$BPFSCHED" check -j
 	assert_json '.checks | INDEX(.name) | (.cgroups.detail | startswith("v2 ")) and .record.status == "ok" and
 		(.perf_event_paranoid.fix | contains("set it to 2"))'
 
@@ -24,4 +25,14 @@ teardown() {
 	[ "$GUEST" != arm64 ] || pmu=ok
 	run -1 --separate-stderr setpriv --bounding-set -all,+perfmon "$BPFSCHED" check -j
 	assert_json '.checks | INDEX(.name) | .perf_event_paranoid.status == "ok" and .pmu.status == "'$pmu'"'
+}
+
+@test "a limit on locked memory is named before 5.11, and does not matter later" {
+	ulimit -l 1024
+	run setpriv --bounding-set -all,+bpf,+perfmon "$BPFSCHED" latency -d 0.01
+	if [ "$GUEST" = 5.10 ]; then
+		[[ $status = 1 && $output = *"ulimit -l"* ]]
+	else
+		[ "$status" = 0 ]
+	fi
 }

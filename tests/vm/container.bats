@@ -12,6 +12,8 @@ teardown() {
 @test "a sidecar names its pod's victim and the hog's cgroup, and perf script reads its stream" {
 	need_image
 	[ "$CGROUP_VERSION" = 2 ]
+	# Before 5.11, BPF maps count as locked memory.
+	[ "$GUEST" != 5.10 ] || ulimit -l unlimited
 	unpack_image
 	start_victim_and_hog
 	stream=$BATS_TEST_TMPDIR/stream
