@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/*
+ * usage: pods DIRECTORY FIRST END
+ * Makes the containers FIRST up to END under a cgroup, two to a pod and named as a kubelet names
+ * them. Each has a process that wakes every five seconds. Prints "ready", and waits to be killed.
+ */
+#include <err.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PERIOD_S 5
+
+static void make_cgroup(const char *directory)
+{
+	if (mkdir(directory, 0755) && errno != EEXIST)
+		err(1, "cannot make %s", directory);
+}
+
+/* Returns whether the cgroup has that file. */
+static bool write_setting(const char *directory, const char *name, const char *value)
+{
+	char path[PATH_MAX];
+	FILE *file;
+
+	snprintf(path, sizeof(path), "%s/%s", directory, name);
+	file = fopen(path, "r+e");
+	if (file && (fputs(value, file) < 0 || fclose(file)))
+		err(1, "cannot write %s", path);
+	return file != NULL;
+}
+
+static void start_container(const char *parent, unsigned int number)
+{
+	char pod[PATH_MAX], container[PATH_MAX], pid_text[16];
+	pid_t pid;
+
+	snprintf(pod, sizeof(pod),
+		 "%s/kubepods-burstable-pod%08x_1111_2222_3333_444455556666.slice", parent,
+		 number / 2);
+	snprintf(container, sizeof(container), "%s/cri-containerd-%064x.scope", pod, number);
+	make_cgroup(pod);
+	write_setting(pod, "cgroup.subtree_control", "+cpu");
+	make_cgroup(container);
+	pid = fork();
+	if (pid < 0)
+		err(1, "cannot fork");
+	while (!pid)
+		sleep(PERIOD_S);
+	snprintf(pid_text, sizeof(pid_text), "%d", pid);
+	if (!write_setting(container, "cgroup.procs", pid_text))
+		errx(1, "%s is no cgroup", container);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc != 4)
+		errx(2, "usage: pods DIRECTORY FIRST END");
+	write_setting(argv[1], "cgroup.subtree_control", "+cpu");
+	for (int number = atoi(argv[2]); number < atoi(argv[3]); number++)
+		start_container(argv[1], number);
+	fputs("ready\n", stderr);
+	pause();
+}
