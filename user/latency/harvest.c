@@ -100,7 +100,7 @@ static int add_open_wait(struct harvest *harvest, struct row *row, const struct 
 	if (!start_ns || start_ns >= now_ns)
 		return 0;
 	row_add_open_wait(row, now_ns - start_ns);
-	if (harvest->causes)
+	if (harvest->causes && !harvest->plain_open_waits)
 		err = open_wait_add_causes(row, &harvest->naming, tally, start_ns, now_ns,
 					   harvest->cgroup_culprits);
 	row->identity = cpu_identity(tally->wait.cpu);

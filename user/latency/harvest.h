@@ -10,6 +10,7 @@ struct harvest {
 	struct naming naming;
 	bool causes;
 	bool cgroup_culprits;
+	bool plain_open_waits;
 	bool keep_idle;
 
 	/* Where rows go. Either may be NULL. */

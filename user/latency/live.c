@@ -157,6 +157,7 @@ static int set_up(struct live *live, struct error *error)
 				 PROBE_MAX_TALLIES);
 	live->harvest.causes = options->causes;
 	live->harvest.cgroup_culprits = options->cgroup_culprits;
+	live->harvest.plain_open_waits = options->plain_open_waits;
 	live->harvest.keep_idle = options->keep_idle;
 	if (naming_init(&live->harvest.naming) || begin_span(live))
 		return error_no_memory(error);

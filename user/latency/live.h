@@ -11,11 +11,12 @@ struct live_options {
 	const struct target *target;
 	pid_t command_pid; /* of the held child, when target_is_command() */
 	enum grouping by;
-	bool also_by_cpu;     /* fill snapshot.by_cpu */
-	bool causes;	      /* with culprits; costs nothing when off */
-	bool cgroup_culprits; /* name culprits by their cgroup alone, which is cheaper */
-	bool keep_idle;	      /* a row for every living thread that was ever seen, idle or not */
-	uint32_t max_threads; /* 0 for the default */
+	bool also_by_cpu;      /* fill snapshot.by_cpu */
+	bool causes;	       /* with culprits; costs nothing when off */
+	bool cgroup_culprits;  /* name culprits by their cgroup alone, which is cheaper */
+	bool plain_open_waits; /* no causes for them, which are dear when thousands are waiting */
+	bool keep_idle;	       /* a row for every living thread that was ever seen, idle or not */
+	uint32_t max_threads;  /* 0 for the default */
 	struct capture_request capture; /* for a recorder */
 
 	/* Optional. Called from live_service() and live_take(). Wakers and causes need @causes. */

@@ -258,6 +258,7 @@ static int open_live(struct server *server, struct error *error)
 		.by = BY_CGROUP,
 		.causes = true,
 		.cgroup_culprits = true,
+		.plain_open_waits = !server->stream,
 		/* This is how the ledger tells an idle cgroup from one that is gone. */
 		.keep_idle = true,
 		.max_threads = server->options->max_threads,

@@ -49,6 +49,9 @@ static void start_container(const char *parent, unsigned int number)
 	pid = fork();
 	if (pid < 0)
 		err(1, "cannot fork");
+	/* The prime spreads the wakeups over the period. */
+	if (!pid)
+		usleep(number * 7919 % (PERIOD_S * 1000) * 1000);
 	while (!pid)
 		sleep(PERIOD_S);
 	snprintf(pid_text, sizeof(pid_text), "%d", pid);
