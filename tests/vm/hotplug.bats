@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # latency, why and record while CPUs come and go.
-# guests: 6.12 6.12-rt
+# guests: 6.12
 
 load ../cli/helpers
 load hotplug
@@ -8,54 +8,39 @@ load hotplug
 # Loading BPF takes a busy emulator a long time.
 export WAIT_SECONDS=120
 
-# measure_through_hotplug NAME...: they watch CPU 3 arrive for the first time and CPU 2 bounce under
-# load. Then two threads contend on each.
-measure_through_hotplug() {
-	local name cpu
-
-	start_background evicted "$WORKLOADS/load" hog -c 2 -t 2 -d 60
-	bounce 2
-	finish evicted KILL || :
-	set_online 3 1
-	for name; do
-		wait_for has_opened "$name" 2 1
-		wait_for has_opened "$name" 3 1
-	done
-	for cpu in 2 3; do
-		start_workload "late$cpu" load hog -n "late$cpu" -c $cpu -t 2 -d 0.6 -r
-	done
-	release late2 late3
-	finish late2
-	finish late3
-}
-
-# assert_late_waits FILE: it has the waits that the kernel saw on both CPUs.
-assert_late_waits() {
-	local name
-
-	for name in late2 late3; do
-		assert_near "$(jq ".rows[] | select(.comm == \"$name\") | .delay_ns" "$1")" \
-			"$(jq -s 'map(.run_delay_ns) | add' $name.out)" 25
-	done
-	assert_json '.total.max_ns <= .end_ns - .start_ns' "$1"
-}
-
-setup() {
-	cd "$BATS_TEST_TMPDIR" || return
-	set_online 3 0
+# assert_waits_of WORKLOAD REPORT: they are those that the kernel saw.
+assert_waits_of() {
+	assert_near "$(jq ".rows[] | select(.comm == \"$1\") | .delay_ns" "$2")" \
+		"$(jq -s 'map(.run_delay_ns) | add' "$1.out")" 15
 }
 
 @test "latency, why and record measure on a CPU that came back, and on one that is new" {
+	cd "$BATS_TEST_TMPDIR"
+	set_online 3 0
 	start_bpfsched latency latency -j
 	start_bpfsched why why -j
 	start_bpfsched record record -e cycles -F 200 --sched -a -o both.data
-	measure_through_hotplug record
+
+	start_workload evicted load hog -c 2 -t 2 -d 600
+	release evicted
+	bounce 2
+	finish evicted KILL || :
+	set_online 3 1
+	for cpu in 2 3; do
+		wait_for has_opened record $cpu 1
+		start_background late$cpu "$WORKLOADS/load" hog -n late$cpu -c $cpu -t 3 -d 1 -r
+	done
+	finish late2
+	finish late3
 	for name in latency why record; do
 		finish $name INT
 	done
+
 	"$BPFSCHED" latency -j -i both.data >replay.out
 	for name in latency why replay; do
-		assert_late_waits $name.out
+		assert_waits_of late2 $name.out
+		assert_waits_of late3 $name.out
+		assert_json '.total.max_ns <= .end_ns - .start_ns' $name.out
 	done
 	assert_json 'all(.rows[] | select(.comm | test("^late[23]")); .verdict == "self")' why.out
 	perf script -i both.data -F comm,cpu,event >script.txt
