@@ -40,7 +40,10 @@ int cgroup_set_intern(struct cgroup_set *set, const struct cgroup **cgroup)
 	const struct cgroup **link = cgroup;
 
 	for (const struct cgroup *source = *cgroup; source; source = source->parent) {
-		struct cgroup_entry *entry = find_or_add(set, source->path);
+		/* Known ancestors are linked already, which spares hashing their long paths. */
+		struct cgroup_entry *entry = link != cgroup && *link
+						     ? (struct cgroup_entry *)*link
+						     : find_or_add(set, source->path);
 
 		if (!entry)
 			return -ENOMEM;
