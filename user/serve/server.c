@@ -11,6 +11,8 @@
 #include "serve/stream.h"
 #include "serve/wait_metrics.h"
 
+#include <malloc.h>
+
 /* Far less than `record` takes: these are drained into memory, not to a disk or a pipe. */
 #define RING_BYTES_PER_CPU (1 << 20)
 
@@ -114,6 +116,8 @@ static int end_interval(struct server *server, struct error *error)
 {
 	const int err = take_snapshot(server, error);
 
+	/* An uncompressed answer takes megabytes, which malloc would keep. */
+	malloc_trim(0);
 	return err || !server->stream ? err : stream_end_interval(server->stream, error);
 }
 
