@@ -114,15 +114,10 @@ static __always_inline void add_cause(struct cpu_state *cpu, struct tally *tally
 static __always_inline bool blame_at_once(struct cpu_state *cpu, uint32_t cpu_id,
 					  struct tally *tally, uint64_t start_ns, uint64_t end_ns)
 {
-	const struct history *history = history_of(cpu_id);
-	const struct stretch *newest;
-	uint64_t queued_ns;
+	const struct stretch *newest = &cpu->newest;
+	uint64_t queued_ns = blame_shortcut_ns(&tally->detail.route, newest, start_ns, end_ns);
 	enum cause cause;
 
-	if (!history)
-		return false;
-	newest = history_at(history, history->newest);
-	queued_ns = blame_shortcut_ns(&tally->detail.route, newest, start_ns, end_ns);
 	if (!queued_ns)
 		return false;
 
@@ -152,24 +147,29 @@ static __always_inline void note_kernel_figures(struct tally *tally, const struc
 	detail->figures.checked_delay_ns = tally->figures.delay_ns - detail->checked_origin_ns;
 }
 
+static __always_inline void append_holder(struct cpu_state *cpu, uint32_t cpu_id,
+					  struct holder holder, uint64_t now_ns)
+{
+	struct history *history;
+
+	if (holder_equals(cpu->newest.holder, holder))
+		return;
+	cpu->newest = (struct stretch){ .start_ns = now_ns, .holder = holder };
+	history = history_of(cpu_id);
+	if (history)
+		history_push(history, now_ns, holder);
+}
+
 /* For a task that has no tally. */
 GLOBAL int append_stranger(uint32_t cpu_id, uint64_t address, uint32_t is_outsider, uint64_t now_ns)
 {
 	const struct task_struct *task = (const void *)address;
-	struct history *history = history_of(cpu_id);
+	struct cpu_state *cpu = cpu_at(cpu_id);
 
 	describe_cgroup_path((uint64_t)task_cgroup(task));
-	if (history)
-		history_append(history, now_ns, read_holder(task, is_outsider));
+	if (cpu)
+		append_holder(cpu, cpu_id, read_holder(task, is_outsider), now_ns);
 	return 0;
-}
-
-static __always_inline void append_holder(uint32_t cpu_id, struct holder holder, uint64_t now_ns)
-{
-	struct history *history = history_of(cpu_id);
-
-	if (history)
-		history_append(history, now_ns, holder);
 }
 
 #endif

@@ -51,15 +51,47 @@ static __always_inline void charge_figures(struct cause_figures *figures, uint32
 			charge.time_ns;
 }
 
+static __always_inline bool completes_streak(struct tally_detail *detail, struct holder holder)
+{
+	uint32_t hash = holder.process ^ holder.cgroup << 16;
+
+	detail->streak = hash == detail->streak_holder ? detail->streak + 1 : 1;
+	detail->streak_holder = hash;
+	return detail->streak == USUAL_STREAK;
+}
+
+static __always_inline bool charge_usual(struct tally *tally, struct charge charge)
+{
+	if (!settings.named_culprits)
+		charge.holder.process = HOLDER_UNNAMED | (charge.holder.process & HOLDER_KERNEL);
+#pragma unroll
+	for (int i = 0; i < USUAL_CULPRITS; i++) {
+		struct charge *usual = &tally->detail.usual_culprits[i];
+
+		if (usual->holder.process == HOLDER_UNKNOWN) {
+			if (completes_streak(&tally->detail, charge.holder))
+				usual->holder = charge.holder;
+			return false;
+		}
+		if (holder_equals(usual->holder, charge.holder)) {
+			usual->time_ns += charge.time_ns;
+			return true;
+		}
+	}
+	return false;
+}
+
 /* @cause has a culprit. A thread's own process needs no entry: its causes say it all. */
 static __always_inline void charge_culprit(struct cpu_state *cpu, uint32_t cpu_id,
 					   struct tally *tally, enum cause cause,
 					   struct charge charge)
 {
-	if (cause == CAUSE_SELF && !settings.by_cpu)
+	bool is_charged = cause == CAUSE_SELF || charge_usual(tally, charge);
+
+	if (is_charged && !settings.by_cpu)
 		return;
 	WRITE_ONCE(cpu->is_charging, true);
-	if (cause != CAUSE_SELF)
+	if (!is_charged)
 		charge_figures(&tally->detail.figures, tally->index, cause, charge);
 	if (settings.by_cpu)
 		charge_figures(&cpu->own.causes, VICTIM_CPU | cpu_id, cause, charge);

@@ -16,7 +16,7 @@ static __always_inline struct tally *take_cpu(struct cpu_state *cpu, uint32_t cp
 
 	cpu->current_tally = tally ? tally->index : NO_TALLY;
 	if (settings.causes)
-		append_holder(cpu_id, tally ? tally->holder : holder, since_ns);
+		append_holder(cpu, cpu_id, tally ? tally->holder : holder, since_ns);
 	return tally && !tally->is_outsider ? tally : NULL;
 }
 
@@ -89,7 +89,8 @@ GLOBAL int mend_gap(uint32_t cpu_id, uint64_t address)
 	if (arrival_ns < cpu->switch_ns)
 		arrival_ns = cpu->switch_ns;
 	if (settings.causes)
-		append_holder(cpu_id, (struct holder){ .process = HOLDER_UNKNOWN }, cpu->switch_ns);
+		append_holder(cpu, cpu_id, (struct holder){ .process = HOLDER_UNKNOWN },
+			      cpu->switch_ns);
 
 	tally = take_cpu(cpu, cpu_id, address, arrival_ns);
 	if (!tally)

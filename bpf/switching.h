@@ -178,9 +178,10 @@ static __always_inline void note_holder(const struct switch_at *at, struct found
 	at->cpu->switch_ns = at->now_ns;
 	at->cpu->current_tally = next.tally ? next.tally->index : NO_TALLY;
 	if (likely(next.tally))
-		append_holder(at->cpu_id, next.tally->holder, at->now_ns);
+		append_holder(at->cpu, at->cpu_id, next.tally->holder, at->now_ns);
 	else if (!task->pid)
-		append_holder(at->cpu_id, (struct holder){ .process = HOLDER_IDLE }, at->now_ns);
+		append_holder(at->cpu, at->cpu_id, (struct holder){ .process = HOLDER_IDLE },
+			      at->now_ns);
 	else
 		append_stranger(at->cpu_id, address_of(task), !next.is_measured, at->now_ns);
 }

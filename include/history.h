@@ -43,20 +43,22 @@ static inline const struct stretch *history_at(const struct history *history, ui
 	return &history->stretches[position % HISTORY_LENGTH];
 }
 
-/* Threads of one process that follow each other share a stretch. */
-static inline void history_append(struct history *history, uint64_t now_ns, struct holder holder)
+static inline void history_push(struct history *history, uint64_t now_ns, struct holder holder)
 {
-	uint32_t position = history->newest;
-	struct stretch *stretch;
+	uint32_t position = history->newest + 1;
+	struct stretch *stretch = &history->stretches[position % HISTORY_LENGTH];
 
-	if (holder_equals(history_at(history, position)->holder, holder))
-		return;
-	position++;
-	stretch = &history->stretches[position % HISTORY_LENGTH];
 	stretch->start_ns = now_ns;
 	stretch->holder = holder;
 	__asm__ volatile("" ::: "memory");
 	history->newest = position;
+}
+
+/* Threads of one process that follow each other share a stretch. */
+static inline void history_append(struct history *history, uint64_t now_ns, struct holder holder)
+{
+	if (!holder_equals(history_at(history, history->newest)->holder, holder))
+		history_push(history, now_ns, holder);
 }
 
 /* The last stretch up to @newest that had started at @time_ns, or else the oldest. */

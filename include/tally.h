@@ -56,15 +56,24 @@ struct quota_mark {
 	uint64_t was_throttled;
 };
 
+/*
+ * Culprits that a thread meets many times in a row are summed in its tally, which spares a lookup.
+ * A busy thread often gets a new tally, and so a new choice.
+ */
+#define USUAL_STREAK 16
+#define USUAL_CULPRITS 2
+
 struct tally_detail {
 	struct quota_mark quota;
+	struct charge usual_culprits[USUAL_CULPRITS];
 	struct cause_figures figures;
 	uint64_t checked_origin_ns;
 	uint64_t kernel_origin_ns;
-	uint32_t has_origins;
+	uint16_t has_origins;
+	uint16_t streak;
+	uint32_t streak_holder; /* a hash */
 	uint32_t waker_tally;
 	uint32_t waker_host_tid;
-	uint32_t padding[9];
 	struct route route;
 };
 
@@ -125,21 +134,21 @@ struct walk {
 
 struct cpu_state {
 	uint64_t switches;
-	uint64_t gaps;
-	uint64_t unseen_wakeups;
-	uint64_t dropped_events;
 	uint32_t current_tid; /* NO_TID until it is known */
 	uint32_t is_excluded;
-	/* The rest is kept only with causes. */
+	/* These are kept only with causes. */
+	struct stretch newest; /* of the history, at hand */
 	uint64_t switch_ns;
 	uint32_t current_tally;
 	uint32_t is_charging; /* it may be writing to either map of culprits */
-	uint64_t padding;
 
+	uint64_t gaps;
+	uint64_t unseen_wakeups;
+	uint64_t dropped_events;
 	struct walk walk;
 	struct cpu_tally own;	   /* with settings.by_cpu */
 	struct cpu_tally overflow; /* of threads that found no tally */
-	uint64_t more_padding[7];
+	uint64_t padding[6];
 };
 
 _Static_assert(sizeof(struct cpu_state) % 64 == 0, "no two CPUs share a cache line");

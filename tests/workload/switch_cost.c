@@ -11,6 +11,7 @@ static const char help[] =
 	"Prints the median ns per switch, the mean, and the median ratio to the paired batch.\n"
 	"  -b N  batches of 80 switches (default 300)\n"
 	"  -t N  threads that answer in turn (default 1)\n"
+	"  -p    they are in another process\n"
 	"  -x    they answer from another CPU";
 
 enum {
@@ -22,6 +23,7 @@ struct rally {
 	unsigned int batches;
 	unsigned int partners;
 	bool across_cpus;
+	bool across_processes;
 	int ping[2];
 	int pong[2];
 	int self[2];
@@ -71,6 +73,28 @@ static int allowed_cpu_below(const cpu_set_t *allowed, int limit)
 	errx(1, "-x needs two CPUs");
 }
 
+static void start_partner_threads(struct rally *rally)
+{
+	pthread_barrier_init(&rally->all_exist, NULL, rally->partners + 1);
+	for (unsigned int i = 0; i < rally->partners; i++)
+		start_thread(answer, rally);
+	pthread_barrier_wait(&rally->all_exist);
+}
+
+/* It ends when the pipe closes. */
+static void start_partner_process(struct rally *rally)
+{
+	pid_t child = fork();
+
+	if (child < 0)
+		err(1, "cannot fork");
+	if (child)
+		return;
+	close(rally->ping[1]);
+	start_partner_threads(rally);
+	pthread_exit(NULL);
+}
+
 static void start_partners(struct rally *rally)
 {
 	cpu_set_t allowed;
@@ -82,11 +106,11 @@ static void start_partners(struct rally *rally)
 		err(1, "cannot make a pipe");
 	own_cpu = allowed_cpu_below(&allowed, CPU_SETSIZE);
 	pin_to_cpu(rally->across_cpus ? allowed_cpu_below(&allowed, own_cpu) : own_cpu);
-	pthread_barrier_init(&rally->all_exist, NULL, rally->partners + 1);
-	for (unsigned int i = 0; i < rally->partners; i++)
-		start_thread(answer, rally);
+	if (rally->across_processes)
+		start_partner_process(rally);
+	else
+		start_partner_threads(rally);
 	pin_to_cpu(own_cpu);
-	pthread_barrier_wait(&rally->all_exist);
 	/* A pipe wakes its readers in turn, so this lap gets all of them past their start. */
 	bounce_ns(rally->ping[1], rally->pong[0], rally->partners);
 }
@@ -118,13 +142,16 @@ int main(int argc, char **argv)
 	static struct rally rally = { .batches = 300, .partners = 1 };
 	int key;
 
-	while ((key = getopt(argc, argv, "b:t:x")) != -1) {
+	while ((key = getopt(argc, argv, "b:t:px")) != -1) {
 		switch (key) {
 		case 'b':
 			rally.batches = parse_number(optarg);
 			break;
 		case 't':
 			rally.partners = parse_number(optarg);
+			break;
+		case 'p':
+			rally.across_processes = true;
 			break;
 		case 'x':
 			rally.across_cpus = true;

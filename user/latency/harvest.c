@@ -11,6 +11,7 @@
 /* What has been reported of one tally. */
 struct thread_mark {
 	struct reported reported;
+	uint64_t usual_culprits_ns[USUAL_CULPRITS];
 	uint64_t since_ns; /* the tally's: while it stays, the thread has not switched */
 	bool is_retired;
 	uint16_t buckets[BUCKET_COUNT];
@@ -107,21 +108,29 @@ static int add_open_wait(struct harvest *harvest, struct row *row, const struct 
 	return err || !harvest->by_cpu ? err : snapshot_add(harvest->by_cpu, row);
 }
 
+static int add_charge(struct harvest *harvest, struct row *row, struct holder holder,
+		      enum cause cause, uint64_t time_ns)
+{
+	struct culprit culprit;
+
+	if (!time_ns)
+		return 0;
+	if (harvest->cgroup_culprits)
+		holder.process = HOLDER_UNNAMED;
+	culprit = naming_culprit(&harvest->naming, holder, cause);
+	culprit.delay_ns = time_ns;
+	return culprits_add(&row->culprits, &culprit);
+}
+
 static int add_thread_causes(struct harvest *harvest, struct row *row, struct thread_mark *mark,
 			     const struct tally *tally)
 {
 	int err = growth_add_causes(row, &harvest->naming, &mark->reported.causes,
 				    &tally->detail.figures);
-	struct holder self = tally->holder;
-	struct culprit culprit;
 
-	if (err || !row->causes_ns[CAUSE_SELF])
-		return err;
-	if (harvest->cgroup_culprits)
-		self.process = HOLDER_UNNAMED;
-	culprit = naming_culprit(&harvest->naming, self, CAUSE_SELF);
-	culprit.delay_ns = row->causes_ns[CAUSE_SELF];
-	return culprits_add(&row->culprits, &culprit);
+	return err ? err
+		   : add_charge(harvest, row, tally->holder, CAUSE_SELF,
+				row->causes_ns[CAUSE_SELF]);
 }
 
 /* @now_ns is 0 for a tally that is retired, and so has nothing going on. */
@@ -215,6 +224,28 @@ static int add_culprit(void *context, const struct culprit_key *key, uint64_t ti
 	return snapshot_add(harvest->by_task, &row);
 }
 
+static int read_usual_culprits(struct harvest *harvest, uint32_t index)
+{
+	const struct tally *tally = probe_tally(harvest->naming.probe, index);
+	uint64_t *reported_ns = harvest->threads[index].usual_culprits_ns;
+	struct row row = {};
+	int err = 0;
+
+	for (int i = 0; i < USUAL_CULPRITS && !err; i++) {
+		const struct charge *usual = &tally->detail.usual_culprits[i];
+		uint64_t time_ns = __atomic_load_n(&usual->time_ns, __ATOMIC_ACQUIRE);
+
+		err = add_charge(harvest, &row, usual->holder,
+				 blame_cause(tally->holder, usual->holder),
+				 time_ns - reported_ns[i]);
+		reported_ns[i] = time_ns;
+	}
+	if (!row.culprits.count)
+		return err;
+	row.identity = naming_identity(&harvest->naming, &tally->identity, tally->holder.cgroup);
+	return add_and_clear(harvest->by_task, &row, err);
+}
+
 static int read_culprits(struct harvest *harvest)
 {
 	struct probe *probe = harvest->naming.probe;
@@ -231,7 +262,9 @@ static int read_culprits(struct harvest *harvest)
 		if (phase_of(tally) != TALLY_FREE && tally->identity.host_pid)
 			naming_note_process(&harvest->naming, &tally->identity);
 	}
-	return probe_drain_culprits(probe, add_culprit, harvest);
+	for (uint32_t index = 0; index < harvest->thread_count && !err; index++)
+		err = read_usual_culprits(harvest, index);
+	return err ? err : probe_drain_culprits(probe, add_culprit, harvest);
 }
 
 int harvest_retired(struct harvest *harvest)
