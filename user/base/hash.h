@@ -3,8 +3,30 @@
 #ifndef BPFSCHED_BASE_HASH_H
 #define BPFSCHED_BASE_HASH_H
 
+#include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <uthash.h>
+
+/* A word at a time. uthash's own function takes several times as long over a key or a path. */
+static inline unsigned int hash_bytes(const void *key, size_t length)
+{
+	const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
+	const unsigned char *bytes = key;
+	uint64_t hash = length, word;
+
+	for (; length >= sizeof(word); bytes += sizeof(word), length -= sizeof(word)) {
+		memcpy(&word, bytes, sizeof(word));
+		hash = (hash ^ word) * golden_ratio;
+		hash ^= hash >> 32;
+	}
+	for (word = 0; length; length--)
+		word = word << 8 | *bytes++;
+	return (hash ^ word) * golden_ratio >> 32;
+}
+
+#undef HASH_FUNCTION
+#define HASH_FUNCTION(key, length, hash) ((hash) = hash_bytes(key, length))
 
 /* Empties the table at @head, whose handle is `hh`, and gives each item to free(). */
 #define hash_free_all(head)                                   \

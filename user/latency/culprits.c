@@ -10,6 +10,9 @@
 /* Items are appended as they come, and merged once there are this many. */
 #define MAX_CAPACITY (4 * (size_t)CULPRITS_MAX)
 
+/* A new item is first looked for among this many, so a list that short holds no equal ones. */
+#define SEARCHED_ITEMS 48
+
 static int compare_keys(const void *left, const void *right)
 {
 	const struct culprit *a = left;
@@ -56,6 +59,26 @@ static void merge_equals(struct culprits *culprits)
 	qsort(items, kept, sizeof(*items), compare_times);
 }
 
+/* The same for a list without equal items, which is mostly in order already. */
+static void order_few(struct culprits *culprits)
+{
+	struct culprit *items = culprits->items;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < culprits->count; i++) {
+		const struct culprit item = items[i];
+		size_t at = kept;
+
+		if (!culprit_time_ns(&item))
+			continue;
+		for (; at && compare_times(&item, &items[at - 1]) < 0; at--)
+			items[at] = items[at - 1];
+		items[at] = item;
+		kept++;
+	}
+	culprits->count = kept;
+}
+
 static void fold_after(struct culprits *culprits, size_t keep, bool keep_cgroups)
 {
 	for (size_t i = keep; i < culprits->count; i++) {
@@ -74,7 +97,10 @@ void culprits_settle(struct culprits *culprits)
 {
 	if (!culprits->count)
 		return;
-	merge_equals(culprits);
+	if (culprits->count <= SEARCHED_ITEMS)
+		order_few(culprits);
+	else
+		merge_equals(culprits);
 	/* A cgroup of many short processes is still named after they are not. */
 	if (culprits->count > CULPRITS_MAX)
 		fold_after(culprits, CULPRITS_MAX / 2, true);
@@ -84,7 +110,7 @@ void culprits_settle(struct culprits *culprits)
 
 static int make_room(struct culprits *culprits)
 {
-	size_t capacity = culprits->capacity ? 2 * culprits->capacity : 2;
+	size_t capacity = culprits->capacity ? 2 * culprits->capacity : 4;
 	struct culprit *items;
 
 	culprits_settle(culprits);
@@ -102,6 +128,15 @@ int culprits_add(struct culprits *culprits, const struct culprit *culprit)
 {
 	if (culprits->count == culprits->capacity && make_room(culprits))
 		return -ENOMEM;
+	for (size_t i = 0; i < MIN(culprits->count, SEARCHED_ITEMS); i++) {
+		struct culprit *item = &culprits->items[i];
+
+		if (item->host_pid == culprit->host_pid && item->cause == culprit->cause &&
+		    item->cgroup == culprit->cgroup) {
+			absorb(item, culprit);
+			return 0;
+		}
+	}
 	culprits->items[culprits->count++] = *culprit;
 	return 0;
 }

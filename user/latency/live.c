@@ -121,14 +121,27 @@ static int watch(struct live *live, int fd)
 	return epoll_ctl(live->epoll_fd, EPOLL_CTL_ADD, fd, &event);
 }
 
-static int open_events(struct live *live, uint64_t period_ns, struct error *error)
+static bool slow_waits_are_urgent(const struct live_options *options)
 {
-	struct itimerspec timer = { clock_timespec(period_ns), clock_timespec(period_ns) };
+	return options->slow_wait && options->slower_than_ns && !options->slow_waits_are_patient;
+}
 
+/* Late by a little, so that takes a second apart leave it nothing to do. */
+static int start_timer(struct live *live)
+{
+	uint64_t period_ns =
+		slow_waits_are_urgent(&live->options) ? SLOW_WAIT_PERIOD_NS : SERVICE_PERIOD_NS;
+	struct itimerspec timer = { clock_timespec(period_ns),
+				    clock_timespec(period_ns + period_ns / 10) };
+
+	return timerfd_settime(live->timer_fd, 0, &timer, NULL);
+}
+
+static int open_events(struct live *live, struct error *error)
+{
 	live->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 	live->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-	if (timerfd_settime(live->timer_fd, 0, &timer, NULL) || watch(live, live->timer_fd) ||
-	    watch(live, probe_fd(live->probe)))
+	if (start_timer(live) || watch(live, live->timer_fd) || watch(live, probe_fd(live->probe)))
 		return error_set(error, -errno, "cannot make a timer: %s", strerror(errno));
 	return 0;
 }
@@ -169,9 +182,7 @@ static int set_up(struct live *live, struct error *error)
 	live->taken_ns = probe_started_ns(live->probe);
 	live->harvested_ns = clock_now_ns();
 	live->refreshed_ns = live->harvested_ns;
-	return open_events(live,
-			   probe_options.slower_than_ns ? SLOW_WAIT_PERIOD_NS : SERVICE_PERIOD_NS,
-			   error);
+	return open_events(live, error);
 }
 
 int live_open(const struct live_options *options, struct live **live, struct error *error)
@@ -270,6 +281,7 @@ int live_take(struct live *live, struct snapshot **snapshot, struct error *error
 	if (err)
 		return explain(live, err);
 	note_harvest(live);
+	start_timer(live);
 
 	taken = harvest->by_task ?: harvest->by_cpu;
 	describe_span(taken, live, now_ns, &health);

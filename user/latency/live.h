@@ -22,6 +22,7 @@ struct live_options {
 	/* Optional. Called from live_service() and live_take(). Wakers and causes need @causes. */
 	uint64_t slower_than_ns;
 	int (*slow_wait)(void *context, const struct slow_wait *wait, struct error *error);
+	bool slow_waits_are_patient; /* they may come a second late, which saves wakeups */
 	void *context;
 };
 

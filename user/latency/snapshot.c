@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "latency/snapshot.h"
 
+#include "base/hash.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <uthash.h>
 
 /* What a grouping keeps apart; the rest stays zero. It has no padding, so it hashes as bytes. */
 struct row_key {
@@ -208,11 +209,12 @@ static void vote_for_limiter(struct row *row, const struct cgroup *limiter, uint
 	}
 }
 
-static int add_to_row(struct snapshot *snapshot, struct row *row, const struct row *part)
+/* Without @cgroups, those of @part are the snapshot's own already. */
+static int add_to_row(struct cgroup_set *cgroups, struct row *row, const struct row *part)
 {
 	const struct cgroup *limiter = part->limited_by;
 
-	if (row_add_figures(row, part) || cgroup_set_intern(&snapshot->cgroups, &limiter))
+	if (row_add_figures(row, part) || (cgroups && cgroup_set_intern(cgroups, &limiter)))
 		return -ENOMEM;
 	if (limiter)
 		vote_for_limiter(row, limiter, part->limited_ns);
@@ -220,7 +222,7 @@ static int add_to_row(struct snapshot *snapshot, struct row *row, const struct r
 	for (size_t i = 0; i < part->culprits.count; i++) {
 		struct culprit culprit = part->culprits.items[i];
 
-		if (cgroup_set_intern(&snapshot->cgroups, &culprit.cgroup) ||
+		if ((cgroups && cgroup_set_intern(cgroups, &culprit.cgroup)) ||
 		    culprits_add(&row->culprits, &culprit))
 			return -ENOMEM;
 	}
@@ -231,7 +233,7 @@ int snapshot_add(struct snapshot *snapshot, const struct row *part)
 {
 	struct row *row = row_for(snapshot, part);
 
-	return row ? add_to_row(snapshot, row, part) : -ENOMEM;
+	return row ? add_to_row(&snapshot->cgroups, row, part) : -ENOMEM;
 }
 
 static int finish_level(struct snapshot *snapshot)
@@ -239,7 +241,7 @@ static int finish_level(struct snapshot *snapshot)
 	row_clear(&snapshot->total);
 	for (size_t i = 0; i < snapshot->row_count; i++) {
 		culprits_settle(&snapshot->rows[i].culprits);
-		if (add_to_row(snapshot, &snapshot->total, &snapshot->rows[i]))
+		if (add_to_row(NULL, &snapshot->total, &snapshot->rows[i]))
 			return -ENOMEM;
 	}
 	culprits_settle(&snapshot->total.culprits);

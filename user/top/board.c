@@ -49,7 +49,7 @@ int board_init(struct board *board, enum grouping by, const struct view_request 
 void board_release(struct board *board)
 {
 	view_free(board->view);
-	snapshot_free(board->grouped);
+	snapshot_free(board->regrouped);
 	snapshot_free(board->source);
 	free(board->rows.items);
 	cgroup_set_release(&board->followed_cgroups);
@@ -84,9 +84,16 @@ static int switch_view(struct board *board, struct error *error)
 static int regroup(struct board *board)
 {
 	board->rows.count = 0;
-	snapshot_free(board->grouped);
-	board->grouped = snapshot_new(board->by);
-	return board->grouped ? snapshot_merge(board->grouped, board->source) : -ENOMEM;
+	snapshot_free(board->regrouped);
+	board->regrouped = NULL;
+	/* The largest grouping needs no copy. A thread then has a row for each of its cgroups. */
+	if (board->by == BY_THREAD) {
+		board->grouped = board->source;
+		return 0;
+	}
+	board->regrouped = snapshot_new(board->by);
+	board->grouped = board->regrouped;
+	return board->regrouped ? snapshot_merge(board->regrouped, board->source) : -ENOMEM;
 }
 
 /* Returns 1 or 0, or -ENOMEM. */

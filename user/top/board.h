@@ -17,9 +17,9 @@ struct board {
 
 	/* Read-only. Pointers last until the next call that can fail. */
 	struct view *view;
-	bool has_own_columns;	  /* the user chose them */
-	struct snapshot *grouped; /* NULL before the first interval */
-	struct view_rows rows;	  /* left_out counts those that the filter hides */
+	bool has_own_columns;		/* the user chose them */
+	const struct snapshot *grouped; /* NULL before the first interval */
+	struct view_rows rows;		/* left_out counts those that the filter hides */
 	size_t cursor;
 	struct identity followed;
 
@@ -27,7 +27,8 @@ struct board {
 	struct view_request request;
 	enum grouping view_by;
 	struct snapshot *source; /* the last interval, or the sum */
-	bool follows;		 /* the cursor stays on @followed, and not on the first line */
+	struct snapshot *regrouped;
+	bool follows; /* the cursor stays on @followed, and not on the first line */
 	struct cgroup_set followed_cgroups;
 };
 

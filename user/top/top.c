@@ -158,6 +158,7 @@ static int start_run(struct top *top, struct error *error)
 			.causes = true,
 			.max_threads = options->max_threads,
 			.slower_than_ns = options->slower_than_ns,
+			.slow_waits_are_patient = true,
 		},
 		.sink = {
 			.slow_wait = keep_slow_wait,
