@@ -205,29 +205,27 @@ static int read_living_threads(struct harvest *harvest, uint64_t now_ns)
 	return 0;
 }
 
-static int add_culprit(void *context, const struct culprit_key *key, uint64_t time_ns)
+static int gather_charge(void *context, const struct culprit_key *key, uint64_t time_ns)
 {
 	struct harvest *harvest = context;
-	struct culprit culprit = naming_culprit(&harvest->naming, key->holder, key->cause);
-	struct row row = { .culprits = { .items = &culprit, .count = 1 } };
-	const struct tally *tally;
 
-	culprit.delay_ns = time_ns;
 	if (key->victim & VICTIM_CPU) {
-		row.identity = cpu_identity(key->victim & ~VICTIM_CPU);
-		return snapshot_add(harvest->by_cpu, &row);
+		struct row row = { .identity = cpu_identity(key->victim & ~VICTIM_CPU) };
+
+		return add_and_clear(harvest->by_cpu, &row,
+				     add_charge(harvest, &row, key->holder, key->cause, time_ns));
 	}
 	if (!harvest->by_task || key->victim >= harvest->thread_count)
 		return 0;
-	tally = probe_tally(harvest->naming.probe, key->victim);
-	row.identity = naming_identity(&harvest->naming, &tally->identity, tally->holder.cgroup);
-	return snapshot_add(harvest->by_task, &row);
+	return charges_add(&harvest->charges, key, time_ns);
 }
 
-static int read_usual_culprits(struct harvest *harvest, uint32_t index)
+static int read_thread_culprits(struct harvest *harvest, uint32_t index)
 {
 	const struct tally *tally = probe_tally(harvest->naming.probe, index);
 	uint64_t *reported_ns = harvest->threads[index].usual_culprits_ns;
+	const struct charges *charges = &harvest->charges;
+	const struct victim_charge *rare = charges_at(charges, charges->firsts[index]);
 	struct row row = {};
 	int err = 0;
 
@@ -240,10 +238,24 @@ static int read_usual_culprits(struct harvest *harvest, uint32_t index)
 				 time_ns - reported_ns[i]);
 		reported_ns[i] = time_ns;
 	}
+	for (; rare && !err; rare = charges_at(charges, rare->next))
+		err = add_charge(harvest, &row, rare->holder, rare->cause, rare->time_ns);
 	if (!row.culprits.count)
 		return err;
 	row.identity = naming_identity(&harvest->naming, &tally->identity, tally->holder.cgroup);
 	return add_and_clear(harvest->by_task, &row, err);
+}
+
+static int drain_culprits(struct harvest *harvest)
+{
+	int err = charges_init(&harvest->charges, harvest->thread_count);
+
+	if (!err)
+		err = probe_drain_culprits(harvest->naming.probe, gather_charge, harvest);
+	for (uint32_t victim = 0; victim < harvest->thread_count && !err; victim++)
+		err = read_thread_culprits(harvest, victim);
+	charges_release(&harvest->charges);
+	return err;
 }
 
 static int read_culprits(struct harvest *harvest)
@@ -262,9 +274,7 @@ static int read_culprits(struct harvest *harvest)
 		if (phase_of(tally) != TALLY_FREE && tally->identity.host_pid)
 			naming_note_process(&harvest->naming, &tally->identity);
 	}
-	for (uint32_t index = 0; index < harvest->thread_count && !err; index++)
-		err = read_usual_culprits(harvest, index);
-	return err ? err : probe_drain_culprits(probe, add_culprit, harvest);
+	return drain_culprits(harvest);
 }
 
 int harvest_retired(struct harvest *harvest)

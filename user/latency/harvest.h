@@ -3,6 +3,7 @@
 #ifndef BPFSCHED_LATENCY_HARVEST_H
 #define BPFSCHED_LATENCY_HARVEST_H
 
+#include "latency/charges.h"
 #include "latency/growth.h"
 #include "latency/snapshot.h"
 
@@ -22,6 +23,7 @@ struct harvest {
 	uint32_t thread_count;
 	uint32_t thread_capacity;
 	struct cpu_mark *cpus;
+	struct charges charges; /* during a drain */
 	struct health reported_health;
 };
 
