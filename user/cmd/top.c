@@ -11,7 +11,7 @@
 
 #include <unistd.h>
 
-#define DEFAULT_INTERVAL_NS NS_PER_S
+#define DEFAULT_INTERVAL_NS (2 * NS_PER_S) /* as in perf top */
 #define DEFAULT_SLOWER_THAN_NS (5 * NS_PER_MS)
 
 struct options {
@@ -24,7 +24,7 @@ static const struct argp_option option_table[] = {
 	{ "max-threads", OPTION_MAX_THREADS, "N", 0, "Make room for this many threads at once", 1 },
 	{ NULL, 0, NULL, 0, "When:", 2 },
 	{ "duration", 'd', "TIME", 0, "Stop after this long, such as 60 (seconds) or 5m" },
-	{ "interval", 'I', "TIME", 0, "Refresh this often, such as 500 (ms) or 2s (default: 1s)" },
+	{ "interval", 'I', "TIME", 0, "Refresh this often, such as 500 (ms) or 1s (default: 2s)" },
 	{ "by", OPTION_BY, "process|thread|comm|cgroup|cpu", 0,
 	  "What a row is at first (default: process)", 5 },
 	{ "slower-than", OPTION_SLOWER_THAN, "TIME", 0,
