@@ -92,6 +92,11 @@ same_shape_as_perf() {
 	[[ $stderr = 1,,sched:sched_process_exit,* ]]
 }
 
+@test "a pattern stands for every tracepoint that it matches" {
+	run -0 with_tracefs "$BPFSCHED" stat -x, -e 'sch*:sched_process_ex??' true
+	[ "$(cut -d, -f1,3 <<<"$output" | xargs)" = "1,sched:sched_process_exec 1,sched:sched_process_exit" ]
+}
+
 @test "CSV has perf's fields in perf's order" {
 	need_perf 6.1
 	start_workload busy load hog -t 2 -d 60

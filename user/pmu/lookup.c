@@ -7,6 +7,8 @@
 #include "pmu/sysfs.h"
 #include "pmu/terms.h"
 
+#include <glob.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -207,24 +209,47 @@ int pmu_lookup(struct pmu_events *events, const char *name, const char *terms, s
 	return err;
 }
 
+/* @path is that of the file SYSTEM/NAME/id, whose SYSTEM starts at @system. */
+static int add_tracepoint(struct pmu_events *events, const char *path, const char *system,
+			  struct error *error)
+{
+	const char *name = strchr(system, '/') + 1;
+	struct pmu_event event = blank_event;
+	int64_t id;
+	int err = file_read_number(&id, "%s", path)
+			  ?: pmu_event_set_stem(&event, "%.*s:%.*s", (int)strcspn(system, "/"),
+						system, (int)strcspn(name, "/"), name);
+
+	if (err)
+		return error_set(error, err, "cannot use the tracepoint of %s: %s", path,
+				 strerror(-err));
+	event.attr.type = PERF_TYPE_TRACEPOINT;
+	event.attr.config = id;
+	strcpy(event.pmu, "tracepoint");
+	return pmu_events_append(events, &event, error);
+}
+
 int pmu_lookup_tracepoint(struct pmu_events *events, const char *system, const char *name,
 			  struct error *error)
 {
-	static const char *const roots[] = { "/sys/kernel/tracing", "/sys/kernel/debug/tracing" };
-	struct pmu_event event = blank_event;
-	int64_t id;
+	static const char *const roots[] = { "/sys/kernel/tracing/events/",
+					     "/sys/kernel/debug/tracing/events/" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(roots); i++) {
-		if (file_read_number(&id, "%s/events/%s/%s/id", roots[i], system, name) ||
-		    pmu_event_set_stem(&event, "%s:%s", system, name))
+		char pattern[PATH_MAX];
+		glob_t found;
+		int err = 0;
+
+		snprintf(pattern, sizeof(pattern), "%s%s/%s/id", roots[i], system, name);
+		if (glob(pattern, 0, NULL, &found))
 			continue;
-		event.attr.type = PERF_TYPE_TRACEPOINT;
-		event.attr.config = id;
-		strcpy(event.pmu, "tracepoint");
-		return pmu_events_append(events, &event, error);
+		for (char **path = found.gl_pathv; !err && *path; path++)
+			err = add_tracepoint(events, *path, *path + strlen(roots[i]), error);
+		globfree(&found);
+		return err;
 	}
 	return error_set(
 		error, -ENOENT,
-		"'%s:%s' is not an event; a tracepoint must be readable under %s/events, where tracefs has to be mounted",
+		"'%s:%s' is not an event; a tracepoint must be readable under %s, where tracefs has to be mounted",
 		system, name, roots[0]);
 }

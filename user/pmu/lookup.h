@@ -11,7 +11,7 @@
  */
 int pmu_lookup(struct pmu_events *events, const char *name, const char *terms, struct error *error);
 
-/* Appends the tracepoint @system:@name. Its id comes from a tracefs that is already mounted. */
+/* Appends the tracepoints that match @system:@name, from a tracefs that is already mounted. */
 int pmu_lookup_tracepoint(struct pmu_events *events, const char *system, const char *name,
 			  struct error *error);
 

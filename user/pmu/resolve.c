@@ -221,7 +221,7 @@ static void announce(const struct resolver *resolver)
 	}
 	if (user_only)
 		log_warning(
-			"kernel.perf_event_paranoid is %d, so the events marked :u leave out the kernel; CAP_PERFMON would include it",
+			"kernel.perf_event_paranoid is %d, so the events marked :u leave out the kernel, and with it all switches and migrations; CAP_PERFMON would include it",
 			resolver->paranoid);
 	if (!any_usable && events->count) {
 		pmu_explain_refusal(events->items, &resolver->subject, events->items->refusal,

@@ -4,12 +4,16 @@
 #include "base/clock.h"
 #include "wait.h"
 
-#include "command_wait.skel.h"
-
 #include <bpf/bpf.h>
-#include <stdio.h>
+#include <bpf/libbpf.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
+
+/* Declared only in a system header, it would be taken never to free, and the skeleton to leak. */
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
+void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
+
+#include "command_wait.skel.h"
 
 /* The kernel compares device numbers in its own form, which is not that of stat(). */
 #define KERNEL_MINOR_BITS 20
