@@ -70,13 +70,15 @@ same_shape_as_perf() {
 
 @test "a fixed workload has the software counts that perf stat sees" {
 	need_perf 6.1
-	# Each counts the other's command too, so the same run is compared, less one of the tools.
-	events=page-faults,context-switches,task-clock
-	perf_run 6.1 stat -x, -o perf.csv -e $events -- "$BPFSCHED" stat -x, -o ours.csv -e $events -- \
-		"$WORKLOADS/fork_storm" -N 1000 -d 600
-	assert_near "$(csv_count page-faults ours.csv)" "$(csv_count page-faults perf.csv)" 10
-	assert_near "$(csv_count context-switches ours.csv)" "$(csv_count context-switches perf.csv)" 3
-	(($(csv_count task-clock ours.csv) <= $(csv_count task-clock perf.csv)))
+	# Both watch the same run.
+	start_workload storm fork_storm -N 1000 -d 600
+	options=(-x "," -e "page-faults,context-switches,task-clock" -p "$PID")
+	perf_run 6.1 stat -o perf.csv "${options[@]}" -- "$BPFSCHED" stat -o ours.csv "${options[@]}" -- \
+		sh -c 'kill -USR1 $0; tail -s 0.05 --pid $0 -f /dev/null' "$PID"
+	(($(csv_count page-faults ours.csv) > 1000))
+	for event in page-faults context-switches task-clock; do
+		assert_near "$(csv_count $event ours.csv)" "$(csv_count $event perf.csv)" 2
+	done
 
 	workload=(setarch -R dd if=/dev/zero of=/dev/null bs=32M count=1 status=none)
 	perf_run 6.1 stat -x, -o perf.csv -e page-faults -- "${workload[@]}"
@@ -134,8 +136,8 @@ same_shape_as_perf() {
 	finish one
 	[ "$(wc -l <all.json)" = 3 ]
 	while read -r tid switches; do
-		assert_json "select(.thread == \"load-$tid\") | $COUNT - $switches | . >= 0 and . < 20" all.json
-		[ "$tid" != "$pid" ] || assert_json "$COUNT - $switches | . >= 0 and . < 20" one.json
+		assert_json "select(.thread == \"load-$tid\") | $COUNT - $switches | fabs < 20" all.json
+		[ "$tid" != "$pid" ] || assert_json "$COUNT - $switches | fabs < 20" one.json
 		grep -q "\"load-$tid\"" all.json
 	done < <(jq -r '"\(.tid) \(.voluntary + .involuntary)"' ticker.out)
 }

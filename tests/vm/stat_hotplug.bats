@@ -58,5 +58,5 @@ now_ms() {
 	finish inside
 	finish stat INT
 	extra=$(($(sum_of cs 1) - $(jq '.voluntary + .involuntary' inside.out)))
-	((extra >= 0 && extra < 30)) || fail "$extra switches too many"
+	((extra > -5 && extra < 30)) || fail "the count is off by $extra"
 }

@@ -21,7 +21,8 @@ setup() {
 	wait_for has_opened stat 1 1
 	taskset -c 1 "$WORKLOADS/load" tick -p 2 -d 0.2 -r >>account.json
 	finish stat INT
-	(($(sum_of cs 1) >= $(jq -s 'map(.voluntary) | add' account.json)))
+	# An idle CPU switches twice for each sleep, so either run alone would fall short.
+	(($(sum_of cs 1) >= $(jq -s 'map(.voluntary) | add * 1.4 | floor' account.json)))
 }
 
 @test "a CPU that has left again by the time its events open gets a warning" {
