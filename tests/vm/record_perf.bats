@@ -10,10 +10,17 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
+teardown() {
+	echo 0 >/proc/sys/kernel/sched_schedstats
+	clean_up
+}
+
 @test "perf's file and pipe replay to perf's figures" {
 	local load=("$WORKLOADS/load" service -t 4 -w 1 -p 5 -d 0.2)
 
 	[ -d "$VM_CACHE/perf-new" ] || skip "needs the newest perf, which the host's tests download"
+	# perf asks for events that the kernel warns of without this.
+	echo 1 >/proc/sys/kernel/sched_schedstats
 	perf_run new sched record -q --no-buildid --synth=task -o file -- "${load[@]}"
 	assert_matches_perf file
 	perf_run new sched record -q --synth=task -o - -- "${load[@]}" >pipe
