@@ -18,11 +18,13 @@ static const char workload[] =
 
 static struct error error;
 
-#define assert_done(call)                           \
-	do {                                        \
-		if (call)                           \
-			fail_msg("%s", error.text); \
-	} while (0)
+static void assert_done(int err)
+{
+	if (!err)
+		return;
+	fail_msg("%s", error.text);
+	abort();
+}
 
 static struct snapshot *measure_and_record(const char *path)
 {
@@ -34,7 +36,7 @@ static struct snapshot *measure_and_record(const char *path)
 					  .capture.is_on = true };
 	struct recorder_options recording = { .target = &target };
 	struct recorder *recorder;
-	struct snapshot *snapshot;
+	struct snapshot *snapshot = NULL;
 	struct child *child;
 
 	assert_done(child_new(command, false, &child, &error));

@@ -1,37 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "latency/report_reader.h"
 
-#include "latency/report_events.h"
+#include "latency/report_decoder.h"
 
-#include <limits.h>
 #include <stdlib.h>
-
-#define MAX_FIELDS 64
-#define MAX_STRINGS 8
-#define STRING_SIZE (PATH_MAX + 1)
-
-/* Where the recording has each field of our table. One that it lacks has no name. */
-struct binding {
-	enum report_event event;
-	struct perf_field fields[MAX_FIELDS];
-};
-
-union event_fields {
-	struct latency_event latency;
-	struct wait_event wait;
-	struct report_header_event header;
-	struct culprit_event culprit;
-	struct cgroup_event cgroup;
-};
 
 struct report_reader {
 	const struct replay_options *options;
-	struct binding bindings[EVENT_COUNT];
+	struct report_decoder decoder;
 	bool has_causes;
 	enum grouping stored_by;
 	enum grouping by;
 	struct cgroup_set cgroups;
-	char strings[MAX_STRINGS][STRING_SIZE];
 
 	struct snapshot *report; /* the one being read, or NULL */
 	uint64_t parts_left;
@@ -62,73 +42,13 @@ void report_reader_free(struct report_reader *reader)
 	free(reader);
 }
 
-static bool is_text(const struct perf_tracepoint_field *field)
-{
-	return field->type == PERF_AS_TEXT || field->type == PERF_AS_STRING_POINTER;
-}
-
 int report_reader_bind(struct report_reader *reader, struct perf_event *event,
 		       const struct perf_metadata *metadata, struct error *error)
 {
-	const char prefix[] = "bpfsched:";
-
 	reader->has_causes = perf_metadata_find_event(metadata, "bpfsched:culprit");
-	if (strncmp(event->name, prefix, strlen(prefix)))
-		return 0;
-	for (enum report_event kind = 0; kind < EVENT_COUNT; kind++) {
-		const struct perf_tracepoint *table = report_event_tracepoint(kind, true);
-		struct binding *binding = &reader->bindings[kind];
-
-		if (strcmp(event->name + strlen(prefix), table->name) ||
-		    perf_metadata_find_event(metadata, event->name) != event)
-			continue;
-		/* A field of a later or an earlier release is ignored, or read as zero. */
-		for (size_t i = 0; i < table->field_count; i++)
-			perf_field_bind(event, table->fields[i].name,
-					is_text(&table->fields[i]) ? PERF_FIELD_TEXT
-								   : PERF_FIELD_NUMBER,
-					&binding->fields[i], error);
-		binding->event = kind;
-		event->handler = binding;
-	}
+	if (perf_metadata_find_event(metadata, event->name) == event)
+		report_decoder_bind(&reader->decoder, event, error);
 	return 0;
-}
-
-/* The strings last until the next call. */
-static enum report_event decode(struct report_reader *reader, const struct perf_record *record,
-				union event_fields *decoded)
-{
-	const struct binding *binding = record->event->handler;
-	const struct perf_tracepoint *table = report_event_tracepoint(binding->event, true);
-	size_t strings = 0;
-
-	memset(decoded, 0, sizeof(*decoded));
-	for (size_t i = 0; i < table->field_count; i++) {
-		const struct perf_tracepoint_field *ours = &table->fields[i];
-		const struct perf_field *stored = &binding->fields[i];
-		void *member = (char *)decoded + ours->offset;
-
-		if (ours->type == PERF_AS_STRING_POINTER) {
-			char *string = reader->strings[strings++];
-
-			*(const char **)member = string;
-			string[0] = '\0';
-			if (stored->name)
-				perf_field_text(
-					stored, &record->sample, string,
-					MIN(perf_field_bytes(stored, &record->sample).size + 1,
-					    STRING_SIZE));
-		} else if (!stored->name) {
-			continue;
-		} else if (ours->type == PERF_AS_TEXT) {
-			perf_field_text(stored, &record->sample, member, ours->size);
-		} else if (ours->size == sizeof(uint64_t)) {
-			*(uint64_t *)member = perf_field_number(stored, &record->sample);
-		} else {
-			*(uint32_t *)member = perf_field_number(stored, &record->sample);
-		}
-	}
-	return binding->event;
 }
 
 static int check_options(const struct report_reader *reader, struct error *error)
@@ -166,7 +86,7 @@ int report_reader_begin(struct report_reader *reader, const struct perf_record *
 			struct error *error)
 {
 	union event_fields fields;
-	enum report_event event = decode(reader, first_sample, &fields);
+	enum report_event event = report_decoder_decode(&reader->decoder, first_sample, &fields);
 	const char *name = event == EVENT_REPORT ? fields.header.by
 			   : event == EVENT_WAIT ? fields.wait.by
 						 : "";
@@ -455,7 +375,7 @@ int report_reader_take(struct report_reader *reader, const struct perf_record *r
 	if (record->type != PERF_RECORD_SAMPLE)
 		return 0;
 
-	event = decode(reader, record, &fields);
+	event = report_decoder_decode(&reader->decoder, record, &fields);
 	if (event == EVENT_WAIT)
 		return take_wait(reader, &fields.wait, sink, error);
 	if (event == EVENT_REPORT)
