@@ -5,9 +5,11 @@
 #include "base/privilege.h"
 #include "cmd/command.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct command *const commands[] = {
 	&latency_command, &why_command,	 &top_command,	 &record_command, &dump_command,
@@ -66,6 +68,19 @@ static int dispatch(int argc, char **argv)
 	return run_command(argv[1], argc - 1, argv + 1);
 }
 
+/* A descriptor of ours must not pass for a stream that the caller closed. Using a stand-in fails.
+ */
+static void reserve_standard_streams(void)
+{
+	int fd;
+
+	do {
+		fd = open("/", O_RDONLY | O_CLOEXEC);
+	} while (fd >= 0 && fd <= STDERR_FILENO);
+	if (fd >= 0)
+		close(fd);
+}
+
 int main(int argc, char **argv)
 {
 	int status;
@@ -73,6 +88,7 @@ int main(int argc, char **argv)
 	/* A closed pipe or a file size limit must arrive as a write error, not as a kill. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	reserve_standard_streams();
 	privilege_raise();
 
 	status = dispatch(argc, argv);

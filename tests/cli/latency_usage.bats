@@ -118,6 +118,7 @@ is_unloaded() {
 	for format in -H -j --csv; do
 		refuses 1 'No space left' sh -c '"$0" why -I 20 "$1" >/dev/full' "$BPFSCHED" "$format"
 	done
+	refuses 1 'cannot write' sh -c '"$0" latency -d 0.01 >&-' "$BPFSCHED"
 }
 
 @test "a reader that stalls neither delays the reports nor loses any" {
@@ -125,6 +126,14 @@ is_unloaded() {
 		"$WORKLOADS/load" | { wait_for test -e 'done' && cat >report; }
 	[ "$(wc -c <report)" -gt 200000 ]
 	jq -es '[.[1:][].start_ns] == [.[:-1][].end_ns] and length > 8' report
+}
+
+@test "slow waits that a stalled reader leaves no room for are dropped, and counted exactly" {
+	"$BPFSCHED" latency -j --slower-than 1ns -- sh -c '"$0" -b 400; touch done' \
+		"$WORKLOADS/switch_cost" 2>/dev/null | { wait_for test -e 'done' && cat >report; }
+	tail -n 1 report >last
+	assert_json ".health.dropped_events > 0 and
+		.health.dropped_events + $(grep -c '"report":"wait"' report) == .total.count" last
 }
 
 @test "the default table fits 100 columns, and -d with -I gives whole intervals" {

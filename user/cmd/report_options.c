@@ -18,7 +18,7 @@
 const struct argp_option report_option_table[] = {
 	{ "max-threads", OPTION_MAX_THREADS, "N", 0, "Make room for this many threads at once", 1 },
 	{ NULL, 0, NULL, 0, "When:", 2 },
-	{ "duration", 'd', "TIME", 0, "Stop after this long, such as 5 (seconds) or 500ms" },
+	{ "duration", 'd', "TIME", 0, "How long, such as 5 (seconds) or 500ms" },
 	{ "interval", 'I', "TIME", 0, "Report this often, such as 1000 (ms) or 2s" },
 	{ NULL, 0, NULL, 0, "Files:", 3 },
 	{ "input", 'i', "FILE", 0, "Read a recording, or - for a pipe, in place of measuring" },

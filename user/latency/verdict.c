@@ -105,6 +105,7 @@ static char *blame(const struct snapshot *snapshot, const struct row *row,
 
 char *verdict_headline(const struct snapshot *snapshot, const struct row *row, const char *name)
 {
+	bool is_cpu = snapshot->by == BY_CPU && row->identity.cpu != NO_ID;
 	bool never_ran = !row->count && !row->runtime_ns;
 	char *headline = NULL;
 	struct shares shares;
@@ -118,11 +119,11 @@ char *verdict_headline(const struct snapshot *snapshot, const struct row *row, c
 		return NULL;
 	cause = blame(snapshot, row, &shares);
 	if (cause)
-		headline = text_format_new("%s waited %s for a CPU and %s%s: %s.%s", name,
-					   units_time(row_waited_ns(row)).text,
-					   never_ran ? "never ran" : "ran ",
-					   never_ran ? "" : units_time(row->runtime_ns).text, cause,
-					   row->waiting.starving ? " It is still waiting." : "");
+		headline = text_format_new(
+			"%s%s waited %s for a CPU and %s%s: %s.%s", is_cpu ? "Work on " : "", name,
+			units_time(row_waited_ns(row)).text, never_ran ? "never ran" : "ran ",
+			never_ran ? "" : units_time(row->runtime_ns).text, cause,
+			row->waiting.starving ? " It is still waiting." : "");
 	free(cause);
 	shares_release(&shares);
 	return headline;
