@@ -21,12 +21,12 @@ podman() {
 		--cgroup-manager cgroupfs --events-backend none --runtime runc "$@"
 }
 
-# podman_run ARGUMENT...: as docs/sidecar.md has it. The limits are for hosts with low hard ones.
+# podman_run [OPTION...] IMAGE ARGUMENT...: as docs/sidecar.md has it. The limits are for hosts with low hard ones.
 podman_run() {
 	podman run --rm --pull never --network none --cgroupns private --read-only --log-driver none \
 		--cgroup-parent "$(cgroup_path podman)" --ulimit nofile=1024:1024 --ulimit nproc=4096:4096 \
 		--cap-drop all --cap-add BPF,PERFMON --security-opt "seccomp=$SECCOMP_PROFILE" \
-		"localhost/bpfsched:$("$BPFSCHED" --version | cut -d ' ' -f 2)" "$@"
+		"$@"
 }
 
 @test "the image is small, has one program and its notices, and is the one that the manifests name" {
@@ -78,7 +78,7 @@ podman_run() {
 	get() {
 		nsenter --net --target "$(container_pid "$SIDECAR")" curl --silent --fail --noproxy '*' "$@"
 	}
-	ADDRESS=127.0.0.1:9477
+	export ADDRESS=127.0.0.1:9477
 	victim="cgroup=\"$(container_cgroup "$OWN_POD" "$VICTIM")\""
 	wait_for scrape_shows \
 		"bpfsched_blame_seconds_total{$victim,culprit=\"$(container_cgroup "$OTHER_POD" "$HOG")\"}" 1 1e9
@@ -100,6 +100,9 @@ podman_run() {
 	[ "$(</proc/sys/kernel/perf_event_paranoid)" -le 2 ] || return 0
 	run -0 sidecar stat -a -e context-switches -d 0.1
 	[[ $output =~ [1-9][0-9,]*\ +context-switches ]]
+	sidecar record -a -e cpu-clock -o - -d 0.1 >profile
+	run -0 --separate-stderr "$BPFSCHED" dump -i profile --stats -j
+	assert_json '.records.SAMPLE > 0'
 }
 
 @test "without its capabilities, or under a profile that forbids bpf, it starts and names the fix" {
@@ -119,16 +122,20 @@ podman_run() {
 	[[ $output = *CAP_BPF* ]]
 }
 
-@test "podman loads the image, and perf script reads its latency and record streams" {
+@test "podman loads the image, perf script reads its streams, and top has its terminal" {
 	need_command podman
 	need_perf 6.1
 	start_victim_and_hog
 	podman load --input "$IMAGE_ARCHIVE"
+	image=localhost/bpfsched:$("$BPFSCHED" --version | cut -d ' ' -f 2)
 	set -o pipefail
-	podman_run latency -o - -d 0.3 | perf_run 6.1 script -i - >latency.txt
+	podman_run "$image" latency -o - -d 0.3 | perf_run 6.1 script -i - >latency.txt
 	grep -q "bpfsched:latency.*$VICTIM" latency.txt
 	grep -q "bpfsched:latency.*$HOG" latency.txt
-	podman_run record -o - -d 0.3 | perf_run 6.1 script -i - >record.txt
+	podman_run "$image" record -o - -d 0.3 | perf_run 6.1 script -i - >record.txt
 	grep -q 'sched:sched_switch.*victim' record.txt
 	grep -q 'sched:sched_switch.*secret-hog' record.txt
+
+	run -0 podman_run --tty --env TERM=xterm-256color --env COLUMNS=100 --env LINES=50 "$image" top -I 200 -d 0.5
+	[[ $output = *$'\e[?1049h'*victim* ]]
 }

@@ -3,7 +3,7 @@
 # ambient capabilities and with no_new_privs. These need helpers.bash too.
 
 IMAGE_ARCHIVE=$ROOT/build/bpfsched-image.tar
-[ "$HOSTTYPE" != aarch64 ] || [ "${VM_GUEST-}" != 1 ] || IMAGE_ARCHIVE=$ROOT/build/arm64/bpfsched-image.tar
+[ "${GUEST-}" != arm64 ] || IMAGE_ARCHIVE=$BUILD/bpfsched-image.tar
 SECCOMP_PROFILE=$ROOT/tools/deploy/seccomp.json
 
 OWN_POD=11111111-aaaa-4bbb-8ccc-111111111111
@@ -61,6 +61,7 @@ run_container() {
 
 # sidecar ARGUMENT...: bpfsched with the privileges and the memory of tools/deploy/sidecar.yaml.
 # $CHANGE is a jq filter that alters them.
+# shellcheck disable=SC2016 # the variable is jq's
 sidecar() {
 	run_container image $OWN_POD "$SIDECAR" '
 		.process.capabilities["bounding", "permitted", "effective"] = ["CAP_BPF", "CAP_PERFMON"] |
@@ -101,5 +102,5 @@ assert_names_victim_and_hog() {
 	assert_json '.rows[] | select(.container_id == "'"$VICTIM"'") |
 		.cgroup == "'"$(container_cgroup $OWN_POD "$VICTIM")"'" and .pod_uid == "'$OWN_POD'" and
 		any(.culprits[]; .cgroup == "'"$(container_cgroup $OTHER_POD "$HOG")"'" and .delay_ns > 0)'
-	[[ $output = *"\"$VICTIM\""* ]]
+	[[ ${output-} = *"\"$VICTIM\""* ]]
 }

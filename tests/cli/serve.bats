@@ -45,7 +45,7 @@ lacks_cgroup() {
 	need_prometheus
 	serve_own server
 	start_incidents
-	scrape 0.txt
+	scrape_into 0.txt
 	wait_for scrape_shows "bpfsched_blame_seconds_total{$(of crowded),culprit=\"$(cgroup_path hog)\"}" 200 1000
 	wait_for scrape_shows "bpfsched_wait_cause_seconds_total{$(of limited),cause=\"quota\"}" 200 1000
 	[ "$(metric "bpfsched_wait_cause_seconds_total{$(of crowded),cause=\"quota\"}" 1e9)" = 0 ]
@@ -53,7 +53,7 @@ lacks_cgroup() {
 	[ "$(metric bpfsched_context_switches_total)" -gt 0 ]
 	[ "$(metric bpfsched_map_bytes)" -gt 0 ]
 	for i in 1 2 3 4 5; do
-		scrape $i.txt
+		scrape_into $i.txt
 	done
 	check_metrics [1-5].txt
 	promtool check metrics <0.txt
@@ -64,9 +64,9 @@ lacks_cgroup() {
 	serve_own server
 	make_cgroup job
 	in_cgroup job "$WORKLOADS/load" tick -d 0.05
-	scrape before
+	scrape_into before
 	in_cgroup job "$WORKLOADS/load" tick -d 0.05
-	scrape after
+	scrape_into after
 	run -1 check_metrics after before
 	[[ $output = *fell:* ]]
 	sed -E 's/(le="2.147483648"\}) .*/\1 0/' after >broken
@@ -140,7 +140,7 @@ lacks_cgroup() {
 	scrape
 	escaped='a \"b\"\\c\\xff\\x1b[1m é.service'
 	[ "$(metric "bpfsched_cgroup_info{$(of "$escaped"),unit=\"$escaped\"}")" = 1 ]
-	promtool check metrics <metrics
+	promtool check metrics <"$METRICS"
 	check_metrics metrics
 }
 
@@ -152,7 +152,7 @@ lacks_cgroup() {
 	assert_near "$(metric 'bpfsched_perf_event_total{event="cpu-clock",unit="msec"}')" \
 		"$(metric 'bpfsched_perf_event_running_seconds_total{event="cpu-clock"}' 1000)" 20
 	check_metrics metrics
-	promtool check metrics <metrics
+	promtool check metrics <"$METRICS"
 }
 
 @test "-o - streams the same waits to perf script, however often it is scraped" {

@@ -18,10 +18,14 @@ get() {
 	curl --silent --show-error --fail --noproxy '*' --globoff --max-time 30 "$@"
 }
 
-# scrape [FILE]: from $ADDRESS. Sets $METRICS to the file.
-scrape() {
-	METRICS=${1:-$BATS_TEST_TMPDIR/metrics}
+# scrape_into FILE: from $ADDRESS. Sets $METRICS to the file.
+scrape_into() {
+	METRICS=$1
 	get "http://$ADDRESS/metrics" --output "$METRICS"
+}
+
+scrape() {
+	scrape_into "$BATS_TEST_TMPDIR/metrics"
 }
 
 # metric SERIES [FACTOR]: its value in $METRICS, times FACTOR and rounded. Fails if it is absent.

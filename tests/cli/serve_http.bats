@@ -25,9 +25,9 @@ start_clients() {
 }
 
 open_files() {
-	local files=("/proc/$(pid_of server)/fd"/*)
+	local descriptors=("/proc/$(pid_of server)/fd"/*)
 
-	echo ${#files[@]}
+	echo ${#descriptors[@]}
 }
 
 has_open_files() {

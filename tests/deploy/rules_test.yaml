@@ -114,3 +114,22 @@ tests:
         exp_samples:
           - labels: 'cgroup:bpfsched_container:info{job="j", instance="a", cgroup="/c", container_id="ab", namespace="shop", pod="api-1", container="api"}'
             value: 1
+
+  - name: the query for pod names in docs/sidecar.md
+    interval: 1m
+    input_series:
+      - series: 'bpfsched_wait_cause_seconds_total{instance="a", pod="bpfsched-x", cgroup="/c", cause="quota"}'
+        values: 0+30x9
+      - series: 'bpfsched_cgroup_info{instance="a", pod="bpfsched-x", cgroup="/c", uid="u"}'
+        values: 1x9
+      - series: 'kube_pod_info{namespace="shop", pod="api-1", uid="u"}'
+        values: 1x9
+    promql_expr_test:
+      - expr: |
+          sum by (namespace, pod) (
+            sum by (uid) (rate(bpfsched_wait_cause_seconds_total{cause="quota"}[5m])
+              * on (instance, cgroup) group_left (uid) bpfsched_cgroup_info{uid!=""})
+            * on (uid) group_left (namespace, pod) kube_pod_info)
+        eval_time: 9m
+        exp_samples:
+          - {labels: '{namespace="shop", pod="api-1"}', value: 0.5}

@@ -24,5 +24,9 @@ test-kubernetes:
 	$(QUIET)tests/run tests/deploy/kubernetes.bats
 
 # The container tests run the image. It is never sanitized, and is built only if they are chosen.
-image_if_tested = $(if $(VARIANT_FLAGS),,$(if $(findstring container,$(or $(TESTS),container)),image))
-test test-vm: $(image_if_tested)
+ifeq ($(VARIANT_FLAGS),)
+ifneq ($(findstring container,$(or $(TESTS),container)),)
+test: image
+test-vm: image $(if $(filter arm64,$(or $(GUESTS),arm64)),image-arm64)
+endif
+endif

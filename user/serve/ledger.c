@@ -185,6 +185,7 @@ static void expire_accounts(struct ledger *ledger)
 		if (account->seen_ns >= expiry_edge_ns(ledger) ||
 		    !strcmp(account->label, LEDGER_OTHER))
 			continue;
+		// NOLINTNEXTLINE(clang-analyzer-*): it cannot follow uthash's list
 		HASH_DEL(ledger->accounts, account);
 		free_account(account);
 		ledger->cgroup_count--;

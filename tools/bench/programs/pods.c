@@ -34,6 +34,14 @@ static bool write_setting(const char *directory, const char *name, const char *v
 	return file != NULL;
 }
 
+static void wake_for_ever(unsigned int number)
+{
+	/* The prime spreads the wakeups over the period. */
+	usleep(number * 7919 % (PERIOD_S * 1000) * 1000);
+	for (;;)
+		sleep(PERIOD_S);
+}
+
 static void start_container(const char *parent, unsigned int number)
 {
 	char pod[PATH_MAX], container[PATH_MAX], pid_text[16];
@@ -49,11 +57,8 @@ static void start_container(const char *parent, unsigned int number)
 	pid = fork();
 	if (pid < 0)
 		err(1, "cannot fork");
-	/* The prime spreads the wakeups over the period. */
 	if (!pid)
-		usleep(number * 7919 % (PERIOD_S * 1000) * 1000);
-	while (!pid)
-		sleep(PERIOD_S);
+		wake_for_ever(number);
 	snprintf(pid_text, sizeof(pid_text), "%d", pid);
 	if (!write_setting(container, "cgroup.procs", pid_text))
 		errx(1, "%s is no cgroup", container);
