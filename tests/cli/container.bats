@@ -85,7 +85,7 @@ podman_run() {
 	metric "bpfsched_cgroup_info{$victim,uid=\"$OWN_POD\",container_id=\"$VICTIM\"}"
 	metric process_resident_memory_bytes
 	check_metrics metrics
-	kill -TERM "$(container_pid "$SIDECAR")"
+	signal_containers TERM "$SIDECAR"
 	finish sidecar
 }
 

@@ -69,26 +69,41 @@ sidecar() {
 		'"${CHANGE:-.}" /usr/bin/bpfsched "$@"
 }
 
-# A victim in the sidecar's pod, and a hog in another, both on CPU 0.
-start_victim_and_hog() {
+# A victim in the sidecar's pod and a hog in another, both for CPU 0. SIGUSR1 starts their work.
+hold_victim_and_hog() {
 	start_background victim run_container workload $OWN_POD "$VICTIM" . \
 		/load service -s -c 0 -d 240 -n victim
-	start_background hog run_container workload $OTHER_POD "$HOG" . /load hog -s -c 0 -d 240 -n secret-hog
+	start_background hog run_container workload $OTHER_POD "$HOG" . \
+		/load hog -s -c 0 -d 240 -n secret-hog
 	WAIT_SECONDS=120 wait_for_output victim ready
 	WAIT_SECONDS=120 wait_for_output hog ready
-	kill -USR1 "$(container_pid "$VICTIM")" "$(container_pid "$HOG")"
+}
+
+start_victim_and_hog() {
+	hold_victim_and_hog
+	signal_containers USR1 "$VICTIM" "$HOG"
 }
 
 container_pid() {
-	jq .init_process_pid "$BATS_TEST_TMPDIR/runc/$1/state.json"
+	[[ $(<"$BATS_TEST_TMPDIR/runc/$1/state.json") =~ \"init_process_pid\":([0-9]+) ]] &&
+		echo "${BASH_REMATCH[1]}"
+}
+
+# signal_containers SIGNAL CONTAINER...
+signal_containers() {
+	local container
+
+	for container in "${@:2}"; do
+		kill -s "$1" "$(container_pid "$container")"
+	done
 }
 
 # For teardown. A runtime makes the test's cgroups in every hierarchy, and leaves their parents.
 remove_containers() {
 	local state hierarchy
 
-	for state in "$BATS_TEST_TMPDIR"/runc/*/state.json; do
-		[ ! -e "$state" ] || kill -KILL "$(jq .init_process_pid "$state")" || :
+	for state in "$BATS_TEST_TMPDIR"/runc/*; do
+		[ ! -e "$state/state.json" ] || signal_containers KILL "${state##*/}" || :
 	done
 	clean_up
 	for hierarchy in /sys/fs/cgroup/*; do

@@ -15,9 +15,16 @@ teardown() {
 	# Before 5.11, BPF maps count as locked memory.
 	[ "$GUEST" != 5.10 ] || ulimit -l unlimited
 	unpack_image
-	start_victim_and_hog
-	stream=$BATS_TEST_TMPDIR/stream
-	sidecar why --pod --by cgroup -o - -d 1 >"$stream"
+	# The hog runs for a moment only, since it takes the emulator from everything else.
+	hold_victim_and_hog
+	start_background sidecar sidecar why -v --pod --by cgroup -o -
+	WAIT_SECONDS=120 wait_for_output sidecar attached
+	signal_containers USR1 "$VICTIM" "$HOG"
+	sleep 1
+	signal_containers KILL "$HOG" "$VICTIM"
+	signal_containers INT "$SIDECAR"
+	finish sidecar
+	stream=$BATS_TEST_TMPDIR/sidecar.out
 
 	run -0 --separate-stderr "$BPFSCHED" why -i "$stream" --by cgroup -j
 	assert_names_victim_and_hog
