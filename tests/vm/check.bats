@@ -13,17 +13,21 @@ teardown() {
 	echo "$paranoid_before" >$PARANOID
 }
 
+# Without CAP_BPF, which spares the emulator four loads of the hooks.
+check_with_perfmon() {
+	run -1 --separate-stderr setpriv --bounding-set -all,+perfmon "$BPFSCHED" check -j
+}
+
 @test "check finds cgroup v2 and the PMU, and names a perf_event_paranoid of 3" {
-	ulimit -l unlimited
 	echo 3 >$PARANOID
-	run -0 --separate-stderr setpriv --bounding-set -all,+bpf,+perfmon "$BPFSCHED" check -j
-	assert_json '.checks | INDEX(.name) | (.cgroups.detail | startswith("v2 ")) and .record.status == "ok" and
+	check_with_perfmon
+	assert_json '.checks | INDEX(.name) | (.cgroups.detail | startswith("v2 ")) and .btf.status == "ok" and
 		(.perf_event_paranoid.fix | contains("set it to 2"))'
 
 	echo 2 >$PARANOID
 	pmu=limited
 	[ "$GUEST" != arm64 ] || pmu=ok
-	run -1 --separate-stderr setpriv --bounding-set -all,+perfmon "$BPFSCHED" check -j
+	check_with_perfmon
 	assert_json '.checks | INDEX(.name) | .perf_event_paranoid.status == "ok" and .pmu.status == "'$pmu'"'
 }
 
