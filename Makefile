@@ -60,8 +60,7 @@ clean:
 
 $(PROGRAM): $(BUILD)/user/main.o $(LIBRARY)
 	$(call announce,LINK)
-	$(QUIET)$(CC) $(USER_CFLAGS) $(USER_LDFLAGS) -o $@ $< -Wl,--whole-archive $(LIBRARY) \
-		-Wl,--no-whole-archive $(USER_LIBS)
+	$(QUIET)$(CC) $(USER_CFLAGS) $(USER_LDFLAGS) -o $@ $^ $(USER_LIBS)
 
 $(LIBRARY): $(OBJECTS)
 	$(QUIET)rm -f $@

@@ -22,8 +22,7 @@ static void print_usage(FILE *out)
 	      "How long did my tasks wait for a CPU, and because of what?\n\n",
 	      out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i])
-			fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+		fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nExamples:\n"
 	      "  bpfsched latency -d 5        the longest waits of the next five seconds\n"
 	      "  bpfsched why -p 1234 -d 5    what kept process 1234 off the CPU\n\n"
@@ -36,7 +35,7 @@ static int run_command(const char *name, int argc, char **argv)
 	char title[64];
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (!commands[i] || strcmp(commands[i]->name, name) != 0)
+		if (strcmp(commands[i]->name, name) != 0)
 			continue;
 		snprintf(title, sizeof(title), "bpfsched %s", name);
 		argv[0] = title;

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # Rough treatment of the collector, on the host and in a guest. It needs stage.bash.
+# shellcheck disable=SC2016 # quoted variables are for jq and for inner shells
 
 # shuffle PID: moves it between CPUs and through short-lived cgroups, until killed.
 shuffle() {
@@ -32,7 +33,6 @@ start_turmoil() {
 
 # assert_sound FILE: what holds of every report, whatever happened during it.
 assert_sound() {
-	# shellcheck disable=SC2016 # the variables are jq's
 	jq -es 'map(select(.report != "wait")) | (last.end_ns - first.start_ns) as $run_ns |
 		length > 0 and all(.[]; . as $report |
 			all("count", "delay_ns", "runtime_ns", "preemptions", "migrations", "waiting_ns";

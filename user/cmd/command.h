@@ -37,15 +37,15 @@ __attribute__((format(printf, 1, 2))) error_t command_refuse(const char *format,
 error_t command_parse_time(const char *option, const char *text, uint64_t bare_unit_ns,
 			   uint64_t *time_ns);
 
-extern const struct command latency_command __attribute__((weak));
-extern const struct command why_command __attribute__((weak));
-extern const struct command top_command __attribute__((weak));
-extern const struct command record_command __attribute__((weak));
-extern const struct command dump_command __attribute__((weak));
-extern const struct command convert_command __attribute__((weak));
-extern const struct command stat_command __attribute__((weak));
-extern const struct command serve_command __attribute__((weak));
-extern const struct command c2c_command __attribute__((weak));
-extern const struct command check_command __attribute__((weak));
+extern const struct command latency_command;
+extern const struct command why_command;
+extern const struct command top_command;
+extern const struct command record_command;
+extern const struct command dump_command;
+extern const struct command convert_command;
+extern const struct command stat_command;
+extern const struct command serve_command;
+extern const struct command c2c_command;
+extern const struct command check_command;
 
 #endif

@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# What each release wrote and promised, as tests/releases/store kept it, still holds.
+
+load helpers
+load serve_helpers
+load ../releases/promises
+
+# assert_still STORED COMMAND...: it prints all of the JSON in STORED. It may have gained keys.
+assert_still() {
+	"$BPFSCHED" "${@:2}" >"$BATS_TEST_TMPDIR/now.json"
+	jq -en --slurpfile stored "$1" --slurpfile now "$BATS_TEST_TMPDIR/now.json" '
+		($stored | length) == ($now | length) and
+		all($stored | paths(type | . != "object" and . != "array");
+			. as $path | ($stored | getpath($path)) == ($now | getpath($path)))' >/dev/null ||
+		fail "${*:2} no longer gives $1, but $(head -c 2000 "$BATS_TEST_TMPDIR/now.json")"
+}
+
+@test "every stored file is read whole" {
+	for file in "$ROOT"/tests/releases/*/*.{data,pipe}; do
+		assert_still "$file.dump.json" dump --stats -j -i "$file"
+	done
+}
+
+@test "stored recordings replay to the same reports" {
+	for file in "$ROOT"/tests/releases/*/record{.data,-zstd.pipe}; do
+		assert_still "$file.why.json" why -j --by thread -i "$file"
+	done
+}
+
+@test "stored reports read as they were printed live" {
+	for release in "$ROOT"/tests/releases/*/; do
+		assert_still "$release/latency.data.live.json" latency -j -i "$release/latency.data"
+		assert_still "$release/why.data.live.json" why -j -i "$release/why.data"
+	done
+}
+
+@test "no option, field, JSON key, event field or metric has gone" {
+	need_bpf
+	list_promises >"$BATS_TEST_TMPDIR/promises.txt"
+	for stored in "$ROOT"/tests/releases/*/promises.txt; do
+		run grep -vxFf "$BATS_TEST_TMPDIR/promises.txt" "$stored"
+		[ "$status" = 1 ] || fail "gone since $stored: $output"
+	done
+}
