@@ -44,9 +44,8 @@ $(LINT)/%.shellcheck: % .shellcheckrc
 	$(QUIET)shellcheck --format gcc $(SHELLCHECK_FLAGS) $<
 	$(QUIET)mkdir -p $(@D) && touch $@
 
-# The analyser assumes that no system header frees anything, but libbpf's do.
 TIDY_FLAGS = $(USER_CPPFLAGS) -std=gnu11 $(WARNINGS) -Wno-unknown-warning-option \
-	-Wno-format-nonliteral --no-system-header-prefix=bpf/
+	-Wno-format-nonliteral
 $(LINT)/%.bpf.c.tidy: TIDY_FLAGS = $(BPF_CPPFLAGS) $(BPF_CFLAGS)
 $(LINT)/%.tidy: % .clang-tidy | $(SKELETONS)
 	$(QUIET)mkdir -p $(@D)

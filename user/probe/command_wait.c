@@ -2,16 +2,12 @@
 #include "probe/command_wait.h"
 
 #include "base/clock.h"
+#include "probe/skeleton.h"
 #include "wait.h"
 
 #include <bpf/bpf.h>
-#include <bpf/libbpf.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
-
-/* Declared only in a system header, it would be taken never to free, and the skeleton to leak. */
-/* NOLINTNEXTLINE(readability-redundant-declaration) */
-void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
 
 #include "command_wait.skel.h"
 

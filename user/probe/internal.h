@@ -4,6 +4,7 @@
 #define BPFSCHED_PROBE_INTERNAL_H
 
 #include "probe/probe.h"
+#include "probe/skeleton.h"
 #include "sched.skel.h"
 
 /* Entries in each map of culprits. */
