@@ -11,7 +11,6 @@
 
 /* A silence longer than this many intervals becomes one report. */
 #define MAX_EMPTY_INTERVALS 1000
-#define RECENT_CULPRITS 16
 #define THREAD_CULPRITS 16
 #define WAKING_RACE_NS NS_PER_MS
 
@@ -159,23 +158,6 @@ static const struct history *history_of(void *context, uint32_t cpu)
 	return cpu < machine->cpu_limit && machine->cpus[cpu] ? machine->cpus[cpu]->history : NULL;
 }
 
-/* Most waits meet a culprit that the row has just met, and then its list need not be sorted. */
-static int add_culprit(struct culprits *culprits, const struct culprit *culprit)
-{
-	for (size_t i = culprits->count; i-- > 0 && culprits->count - i <= RECENT_CULPRITS;) {
-		struct culprit *known = &culprits->items[i];
-
-		if (known->host_pid != culprit->host_pid || known->cause != culprit->cause)
-			continue;
-		known->delay_ns += culprit->delay_ns;
-		known->waiting_ns += culprit->waiting_ns;
-		if (culprit->comm[0])
-			memcpy(known->comm, culprit->comm, COMM_SIZE);
-		return 0;
-	}
-	return culprits_add(culprits, culprit);
-}
-
 static int charge_culprit(void *context, const struct charge *charge)
 {
 	struct inquiry *inquiry = context;
@@ -185,7 +167,7 @@ static int charge_culprit(void *context, const struct charge *charge)
 	*(inquiry->is_open ? &culprit.waiting_ns : &culprit.delay_ns) = charge->time_ns;
 	if (culprit.delay_ns > inquiry->longest.delay_ns)
 		inquiry->longest = culprit;
-	return add_culprit(&inquiry->row->culprits, &culprit);
+	return culprits_add(&inquiry->row->culprits, &culprit);
 }
 
 /* Splits the wait of @task from @start_ns until now, and adds that to the inquiry's row. */
