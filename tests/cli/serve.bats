@@ -18,6 +18,12 @@ serve_own() {
 	start_serve "$1" -G "$(cgroup_path)" "${@:2}"
 }
 
+# total PATTERN: of the samples in $METRICS that match, in billionths.
+total() {
+	awk -v pattern="$1" '$0 ~ pattern { sum += $NF * 1e9; found = 1 }
+		END { if (found) printf "%.0f\n", sum; else print "none of " pattern }' "$METRICS"
+}
+
 lacks_cgroup() {
 	scrape && ! grep -qF "$(of "$1")" "$METRICS"
 }
@@ -87,6 +93,9 @@ lacks_cgroup() {
 		"$(jq -s 'map(.run_delay_ns) | add' pair.out)" 15
 	assert_near "$(metric "bpfsched_runtime_seconds_total{$(of pair)}" 1e9)" \
 		"$(jq -s 'map(.runtime_ns) | add' pair.out)" 25
+	# Now that it is at rest, its blame is all of the time that somebody held the CPU.
+	[ "$(total "^bpfsched_blame_seconds_total.$(of pair)")" = \
+		"$(total "^bpfsched_wait_cause_seconds_total.$(of pair).*(self|peer|neighbor|kernel)")" ]
 }
 
 @test "a task that gets no CPU shows as starving before its wait ends" {
@@ -126,8 +135,7 @@ lacks_cgroup() {
 	[ "$(grep -c '^bpfsched_wait_seconds_count{' metrics)" = 4 ]
 	[ "$(metric bpfsched_folded_cgroups)" = 5 ]
 	[ "$(metric 'bpfsched_wait_seconds_count{cgroup="other"}')" -ge 5 ]
-	[ "$(awk '/^bpfsched_wait_seconds_count/ { sum += $NF } END { print sum }' metrics)" = \
-		"$(metric bpfsched_overall_wait_seconds_count)" ]
+	[ "$(total ^bpfsched_wait_seconds_count)" = "$(total ^bpfsched_overall_wait_seconds_count)" ]
 	check_metrics metrics
 }
 
