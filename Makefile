@@ -79,11 +79,14 @@ $(BUILD)/bpf/%.bpf.o: bpf/%.bpf.c
 	$(QUIET)$(CLANG) $(BPF_CPPFLAGS) $(BPF_CFLAGS) -MMD -MP -c -o $@ $<
 
 # Linking drops the DWARF and keeps the BTF, so the embedded object stays small.
+# clang-tidy assumes that libbpf frees nothing, and would find leaks in the generated code.
 $(BUILD)/generated/%.skel.h: $(BUILD)/bpf/%.bpf.o
 	$(call announce,SKEL)
 	$(QUIET)mkdir -p $(@D)
 	$(QUIET)$(BPFTOOL) gen object $(<:.o=.linked.o) $<
-	$(QUIET)$(BPFTOOL) gen skeleton $(<:.o=.linked.o) name $*_bpf >$@
+	$(QUIET)echo '/* NOLINTBEGIN */' >$@
+	$(QUIET)$(BPFTOOL) gen skeleton $(<:.o=.linked.o) name $*_bpf >>$@
+	$(QUIET)echo '/* NOLINTEND */' >>$@
 
 include $(sort $(wildcard tools/make/*.mk))
 -include $(wildcard $(BUILD)/user/*.d $(BUILD)/user/*/*.d $(BUILD)/bpf/*.d $(BUILD)/tests/*/*.d)

@@ -44,6 +44,15 @@ setup() {
 		.health.dropped_events > 0 and $lines + .health.dropped_events == .total.count' "$REPORT"
 }
 
+@test "a flood of events does not keep a run from ending" {
+	start_background rally "$WORKLOADS/switch_cost" -b 10000000
+	start_background waits "$BPFSCHED" latency -j --slower-than 1ns -d 0.3
+	start_background events "$BPFSCHED" record -z19 --buffer 1M -o - -d 0.3
+	finish waits
+	finish events
+	run ! has_exited "$(pid_of rally)"
+}
+
 @test "a thread loses no waits when its buckets fill up" {
 	need_perf 6.1
 	run -0 perf_run 6.1 stat -x, -e context-switches -o "$BATS_TEST_TMPDIR/counted" -- \

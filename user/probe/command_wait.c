@@ -2,7 +2,6 @@
 #include "probe/command_wait.h"
 
 #include "base/clock.h"
-#include "probe/skeleton.h"
 #include "wait.h"
 
 #include <bpf/bpf.h>

@@ -4,7 +4,6 @@
 #define BPFSCHED_PROBE_INTERNAL_H
 
 #include "probe/probe.h"
-#include "probe/skeleton.h"
 #include "sched.skel.h"
 
 /* Entries in each map of culprits. */
@@ -15,12 +14,18 @@ struct mapping {
 	size_t size;
 };
 
+struct message_ring {
+	struct ring_buffer *buffer;
+	size_t size_bytes;
+	size_t budget_bytes;
+};
+
 struct probe {
 	struct sched_bpf *bpf;
 	struct probe_options options;
 	struct capture_rings *capture_rings;
-	struct ring_buffer *cgroup_ring;
-	struct ring_buffer *slow_wait_ring;
+	struct message_ring cgroup_ring;
+	struct message_ring slow_wait_ring;
 	int epoll_fd;
 	uint64_t stopped_ns;
 
@@ -43,7 +48,10 @@ const struct answer *probe_query(struct probe *probe, const struct bpf_program *
 
 /* Tells the loaded programs what options.target means. */
 int probe_set_target(struct probe *probe, struct error *error);
-/* Returns 0 or a negative errno. */
+/* These return 0 or a negative errno. */
+int probe_open_rings(struct probe *probe);
 int probe_free_all_tallies(struct probe *probe);
+
+void probe_close_rings(struct probe *probe);
 
 #endif

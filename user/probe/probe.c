@@ -6,7 +6,6 @@
 #include <bpf/bpf.h>
 #include <malloc.h>
 #include <stdio.h>
-#include <sys/epoll.h>
 #include <unistd.h>
 
 #define SLOW_WAIT_RING_BYTES (1024 * 1024)
@@ -104,49 +103,6 @@ static int map_cpus(struct probe *probe)
 			    probe->cpu_count * sizeof(struct history));
 }
 
-static int on_cgroup_message(void *context, void *message, size_t size)
-{
-	const struct probe_options *options = context;
-
-	return size < sizeof(struct cgroup_message) ? 0
-						    : options->cgroup(options->context, message);
-}
-
-static int on_slow_wait_message(void *context, void *message, size_t size)
-{
-	const struct probe_options *options = context;
-
-	(void)size;
-	return options->slow_wait(options->context, message);
-}
-
-static int open_ring(struct probe *probe, const struct bpf_map *map, ring_buffer_sample_fn deliver,
-		     struct ring_buffer **ring)
-{
-	/* A ring is readable whenever it holds anything; only the edge is a hook's own wish. */
-	struct epoll_event event = { .events = EPOLLIN | EPOLLET };
-
-	*ring = ring_buffer__new(bpf_map__fd(map), deliver, &probe->options, NULL);
-	if (!*ring || epoll_ctl(probe->epoll_fd, EPOLL_CTL_ADD, bpf_map__fd(map), &event))
-		return -errno;
-	return 0;
-}
-
-static int open_rings(struct probe *probe)
-{
-	int err;
-
-	probe->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
-	if (probe->epoll_fd < 0)
-		return -errno;
-	err = open_ring(probe, probe->bpf->maps.cgroup_ring, on_cgroup_message,
-			&probe->cgroup_ring);
-	if (err || !probe->options.slower_than_ns)
-		return err;
-	return open_ring(probe, probe->bpf->maps.slow_wait_ring, on_slow_wait_message,
-			 &probe->slow_wait_ring);
-}
-
 static int prepare(struct probe *probe)
 {
 	int err = load(probe);
@@ -154,7 +110,7 @@ static int prepare(struct probe *probe)
 	if (!err)
 		err = map_cpus(probe);
 	if (!err)
-		err = open_rings(probe);
+		err = probe_open_rings(probe);
 	return err ? err : probe_free_all_tallies(probe);
 }
 
@@ -251,39 +207,12 @@ void probe_free(struct probe *probe)
 	if (!probe)
 		return;
 	capture_rings_free(probe->capture_rings);
-	ring_buffer__free(probe->cgroup_ring);
-	ring_buffer__free(probe->slow_wait_ring);
-	if (probe->epoll_fd >= 0)
-		close(probe->epoll_fd);
+	probe_close_rings(probe);
 	mapping_close(&probe->cpus);
 	mapping_close(&probe->histories);
 	mapping_close(&probe->tallies);
 	sched_bpf__destroy(probe->bpf);
 	free(probe);
-}
-
-int probe_fd(const struct probe *probe)
-{
-	return probe->epoll_fd;
-}
-
-int probe_consume_cgroups(struct probe *probe)
-{
-	int count = ring_buffer__consume(probe->cgroup_ring);
-
-	return count < 0 ? count : 0;
-}
-
-int probe_consume(struct probe *probe)
-{
-	struct epoll_event edges[2];
-	int count;
-
-	epoll_wait(probe->epoll_fd, edges, 2, 0);
-	count = probe_consume_cgroups(probe);
-	if (!count && probe->slow_wait_ring)
-		count = ring_buffer__consume(probe->slow_wait_ring);
-	return count < 0 ? count : 0;
 }
 
 void probe_refresh_cgroups(struct probe *probe)
