@@ -30,6 +30,7 @@ press() {
 	terminal send-keys "$@"
 }
 
+# shellcheck disable=SC2120 # tests pass options
 screen_text() {
 	terminal capture-pane -p "$@"
 }

@@ -78,7 +78,7 @@ static void add_as_ascii(const char *text, size_t length)
 	for (size_t at = 0; at < length;) {
 		char character[5] = { text[at++] };
 
-		for (size_t i = 1; i < 4 && (text[at] & 0xc0) == 0x80; i++)
+		for (size_t i = 1; i < 4 && at < length && (text[at] & 0xc0) == 0x80; i++)
 			character[i] = text[at++];
 		if (isascii(character[0]))
 			addch(character[0]);
@@ -171,7 +171,8 @@ void pen_level(struct pen *pen, enum style style, double fraction)
 {
 	static const char *const blocks[] = { " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
 	static const char *const ascii[] = { " ", "_", ".", ":", "-", "=", "+", "*", "#" };
-	size_t level = (size_t)ceil(MIN(MAX(fraction, 0), 1) * (ARRAY_SIZE(blocks) - 1));
+	const size_t highest = ARRAY_SIZE(blocks) - 1;
+	size_t level = (size_t)ceil(MIN(MAX(fraction, 0), 1) * (double)highest);
 
 	pen_put(pen, style, pen->terminal->unicode ? blocks[level] : ascii[level]);
 }
