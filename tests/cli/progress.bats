@@ -34,6 +34,17 @@ expect_progress() {
 	expect_progress 'Recording.* [0-9]+ s'
 }
 
+@test "reading shows its progress, and erases it" {
+	start_workload ticker load tick -t 4 -d 120
+	release ticker
+	# A live stream is a large file that takes no room.
+	for command in latency 'dump --stats' "convert -o $data"; do
+		open_terminal 100 50 bash -c 'trap : INT; "$0" record -p "$1" -o - | "$0" '"$command -i -" \
+			"$BPFSCHED" "$(pid_of ticker)"
+		expect_progress 'Reading: [0-9.]+ [KM]iB in'
+	done
+}
+
 @test "a run that is not on a terminal shows none" {
 	run -0 --separate-stderr "$BPFSCHED" latency -p $$ -d 0.6
 	[[ $stderr != *Measuring* ]]

@@ -189,6 +189,8 @@ static int report(struct report_outputs *outputs, const struct snapshot *snapsho
 	outputs->dropped_slow_waits = 0;
 	if (outputs->writer)
 		status = report_writer_snapshot(outputs->writer, snapshot, error);
+	/* Reading a recording may have left its progress on the terminal. */
+	log_clear_status();
 	if (outputs->prints)
 		note(&status, error, print_snapshot(&outputs->printer, &shown, &cause), &cause);
 	return status;
@@ -244,6 +246,7 @@ static int take_slow_wait(void *context, const struct slow_wait *wait, struct er
 	struct report_outputs *outputs = context;
 	int err = outputs->writer ? report_writer_slow_wait(outputs->writer, wait, error) : 0;
 
+	log_clear_status();
 	if (!err && is_congested(outputs))
 		outputs->dropped_slow_waits++;
 	else if (!err && outputs->prints)

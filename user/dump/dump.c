@@ -8,10 +8,14 @@
 #include "dump/tally.h"
 #include "perfdata/names.h"
 #include "view/output.h"
+#include "view/progress.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #define HEX_ROW_BYTES 16
+
+#define RECORDS_PER_PROGRESS_CHECK 1024
 
 struct dump {
 	struct perf_reader *reader;
@@ -183,12 +187,19 @@ static int flush_if_due(struct dump *dump, struct error *error)
 
 static int take_records(struct dump *dump, struct error *error)
 {
+	/* Records that scroll by are progress enough. */
+	struct progress progress =
+		progress_start(!dump->options->stats && isatty(fileno(dump->printer.file)));
 	const struct perf_record *record;
 	int code;
 
-	while ((code = perf_reader_next(dump->reader, &record, error)) > 0) {
+	for (uint64_t count = 0; (code = perf_reader_next(dump->reader, &record, error)) > 0;
+	     count++) {
 		bool is_wanted = wants_record(dump->options, record);
 
+		if (count % RECORDS_PER_PROGRESS_CHECK == 0 && progress_is_due(&progress))
+			progress_show_read(&progress, perf_reader_status(dump->reader).read_bytes,
+					   perf_reader_status(dump->reader).total_bytes);
 		if (dump->options->stats) {
 			if (is_wanted)
 				tally_add(&dump->tally, record);
@@ -200,6 +211,7 @@ static int take_records(struct dump *dump, struct error *error)
 		if (code)
 			break;
 	}
+	progress_clear(&progress);
 	return code;
 }
 
