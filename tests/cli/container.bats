@@ -5,6 +5,7 @@ bats_require_minimum_version 1.5.0
 load helpers
 load serve_helpers
 load container_helpers
+load terminal
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
@@ -13,6 +14,7 @@ setup() {
 }
 
 teardown() {
+	close_terminal
 	remove_containers
 }
 
@@ -48,6 +50,26 @@ podman_run() {
 	run -0 --separate-stderr sidecar latency -j -d 0.3
 	assert_json '[.rows[] | select(.comm == ("victim", "secret-hog")) | .pid == null and .host_pid > 1] ==
 		[true, true]'
+}
+
+@test "top draws in the image, which has no locale, and finds the hog" {
+	need_command tmux
+	start_victim_and_hog
+	terminal_in_container='.process.terminal = true | .process.env = ["TERM=xterm-256color", "LANG=C.UTF-8"] |
+		.mounts += [{destination: "/dev/pts", type: "devpts", source: "devpts",
+			options: ["newinstance", "ptmxmode=0666"]}]'
+	# The helpers name their cgroups after this shell.
+	open_terminal 200 40 env CHANGE="$terminal_in_container" bash -c '
+		. "$0/helpers.bash"; . "$0/container_helpers.bash"
+		parent=$1; cgroup_path() { echo "$parent/$1"; }
+		sidecar top -I 300' "$BATS_TEST_DIRNAME" "$(cgroup_path)"
+	expect_screen '^By process' WAITEDv
+	press / victim Enter
+	expect_screen '^ victim '
+	press Enter
+	expect_screen '^ secret-hog \(host [0-9]+\) '
+	press q
+	expect_screen 'status 0, modes restored'
 }
 
 @test "under --pod, the hog shows by its cgroup alone, in reports and streams" {

@@ -87,6 +87,21 @@ expect_restored() {
 	wait_for has_exited "$(pid_of terminal)"
 }
 
+@test "Ctrl-Z gives the terminal back, and fg takes it again at its new size" {
+	open_terminal 80 24 bash --norc -i
+	press "$BPFSCHED top" Enter
+	expect_screen '^q quit'
+	press C-z
+	expect_screen Stopped
+	terminal resize-window -x 120 -y 30
+	press fg Enter
+	expect_screen 'WAITED.* RUNTIME'
+	press q
+	expect_screen Stopped
+	press exit Enter
+	expect_restored 0
+}
+
 @test "without colour, UTF-8 or a known TERM it draws plain ASCII" {
 	open_terminal 80 24 env LC_ALL=C NO_COLOR=1 TERM=no-such-terminal "$BPFSCHED" top -I 100
 	expect_screen '^By process' 'WAITEDv' '^W wake  Q quota'

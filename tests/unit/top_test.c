@@ -161,7 +161,7 @@ TEST(keys_sort_regroup_and_filter)
 	type("g");
 	assert_line("By thread, last 1.00 s: 4 ran or waited*");
 	type("g");
-	assert_line("CPU 0 waited 9.00 ms*");
+	assert_line("      0  9.00 ms * wake*");
 	type("g/SHOPé\x7f\r");
 	assert_line("By cgroup, last 1.00 s: 1 of 3 match \"SHOP\"*");
 	assert_line(" /shop/api *");
@@ -213,7 +213,7 @@ TEST(an_opened_row_has_its_culprits_histogram_and_own_slow_waits)
 		assert_int_equal(recent_add(&top.state.recent, &wait), 0);
 	type("\r");
 	assert_line(" neighbor /batch (ffmpeg) * 600 ms  75% NNN*");
-	assert_line(" ffmpeg (999) * 600 ms  75% NNN* /batch*");
+	assert_line(" ffmpeg (999) * 600 ms  75% NNN* cgroup /batch*");
 	assert_line("* ms  *|  *100 |  50.0% | █*");
 	assert_line("*Down more below*");
 	press(KEY_END);

@@ -2,6 +2,7 @@
 #include "html/data.h"
 
 #include "base/macros.h"
+#include "base/text.h"
 #include "html/page.h"
 #include "latency/columns.h"
 #include "latency/legend.h"
@@ -82,7 +83,8 @@ static json_t *json_party(const struct share *share)
 	const char *count = strrchr(share->label, '(');
 
 	if (share->cgroup)
-		return json_sprintf("%s %s", cause_name(share->cause), share->culprit);
+		return json_take_string(
+			text_format_new("%s %s", cause_name(share->cause), share->cgroup->path));
 	if (share->is_several && share->cause != CAUSE_KERNEL && count)
 		return json_stringn(share->label, count - strlen(" ") - share->label);
 	return json_string(share->label);

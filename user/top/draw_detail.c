@@ -33,6 +33,7 @@ static int draw_paragraph(struct pen *pen, enum style style, char *text)
 	return 0;
 }
 
+/* Leaves the pen after the bar. */
 static void draw_part(struct pen *pen, const struct row *row, const struct share *part,
 		      int label_cells)
 {
@@ -46,12 +47,15 @@ static void draw_part(struct pen *pen, const struct row *row, const struct share
 	pen_stack(pen, causes_ns, (double)part->time_ns / (double)row_waited_ns(row),
 		  MIN(pen->width / 10, BAR_CELLS));
 	pen->x++;
-	/* A cut path can still be recognised, but a cut sentence cannot be read. */
-	if (part->note[0] != '/' && (int)text_width(part->note) > pen_room(pen)) {
+}
+
+static void draw_note(struct pen *pen, const char *note)
+{
+	if ((int)text_width(note) > pen_room(pen)) {
 		pen_newline(pen);
 		pen->x = 3 * INDENT;
 	}
-	pen_fit(pen, STYLE_FAINT, part->note, pen_room(pen));
+	pen_put(pen, STYLE_FAINT, note);
 	pen_newline(pen);
 }
 
@@ -77,38 +81,53 @@ static int draw_causes(struct pen *pen, const struct row *row)
 	}
 	for (size_t i = 0; i < MIN(shares.count, LISTED_SHARES); i++)
 		label_cells = MAX(label_cells, text_width(shares.items[i].label));
-	for (size_t i = 0; i < MIN(shares.count, LISTED_SHARES); i++)
+	for (size_t i = 0; i < MIN(shares.count, LISTED_SHARES); i++) {
 		draw_part(pen, row, &shares.items[i], MIN((int)label_cells, pen->width * 2 / 3));
+		draw_note(pen, shares.items[i].note);
+	}
 	draw_remainder(pen, shares.count, LISTED_SHARES);
 	shares_release(&shares);
 	return 0;
 }
 
-static int draw_culprits(struct pen *pen, const struct row *row)
+static int draw_culprit(struct pen *pen, const struct row *row, const struct culprit *culprit)
 {
-	int err = 0;
+	const struct share part = {
+		.cause = culprit->cause,
+		.label = columns_culprit_process(culprit),
+		.note = text_escape_new(culprit->cgroup ? culprit->cgroup->path : ""),
+		.time_ns = culprit_time_ns(culprit),
+	};
+	int err = part.label && part.note ? 0 : -ENOMEM;
 
-	if (row->culprits.count) {
-		draw_heading(pen, "Who had the CPU meanwhile");
+	if (!err) {
+		draw_part(pen, row, &part, TASK_CELLS);
+		pen_put(pen, STYLE_FAINT, culprit->cgroup ? "cgroup " : "");
+		pen_fit(pen, STYLE_FAINT, part.note, pen_room(pen));
 		pen_newline(pen);
 	}
-	for (size_t i = 0; i < MIN(row->culprits.count, LISTED_CULPRITS) && !err; i++) {
-		const struct culprit *culprit = &row->culprits.items[i];
-		struct share part = {
-			.cause = culprit->cause,
-			.label = columns_culprit_process(culprit),
-			.note = text_escape_new(culprit->cgroup ? culprit->cgroup->path : ""),
-			.time_ns = culprit_time_ns(culprit),
-		};
+	free(part.label);
+	free(part.note);
+	return err;
+}
 
-		if (part.label && part.note)
-			draw_part(pen, row, &part, TASK_CELLS);
-		else
-			err = -ENOMEM;
-		free(part.label);
-		free(part.note);
-	}
-	draw_remainder(pen, row->culprits.count, LISTED_CULPRITS);
+/* Under a quota a few bystanders have a moment each, and listing them would look like blame. */
+static int draw_culprits(struct pen *pen, const struct row *row)
+{
+	const struct culprit *items = row->culprits.items;
+	size_t listed = 0;
+	int err = 0;
+
+	while (listed < MIN(row->culprits.count, LISTED_CULPRITS) &&
+	       culprit_time_ns(&items[listed]) >= row_waited_ns(row) / 100)
+		listed++;
+	if (!listed)
+		return 0;
+	draw_heading(pen, "Who had the CPU meanwhile");
+	pen_newline(pen);
+	for (size_t i = 0; i < listed && !err; i++)
+		err = draw_culprit(pen, row, &items[i]);
+	draw_remainder(pen, row->culprits.count, listed);
 	return err;
 }
 

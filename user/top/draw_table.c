@@ -126,10 +126,12 @@ static int draw_main_cause(struct pen *pen, const struct row *row, enum style st
 	if (shares.count && pen_room(pen) >= (int)strlen(MAIN_CAUSE)) {
 		const struct share *share = &shares.items[0];
 		bool fits = (int)text_width(share->label) <= pen_room(pen) || !share->culprit[0];
+		bool is_root = share->cgroup && !strcmp(share->cgroup->path, "/");
+		const char *culprit = is_root ? "/" : share->culprit;
 
 		if (!fits && share->cause != CAUSE_KERNEL)
 			pen_print(pen, style, "%s ", cause_name(share->cause));
-		pen_fit(pen, style, fits ? share->label : share->culprit, pen_room(pen));
+		pen_fit(pen, style, fits ? share->label : culprit, pen_room(pen));
 	}
 	shares_release(&shares);
 	return 0;
