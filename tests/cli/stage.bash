@@ -68,8 +68,13 @@ assert_report() {
 		def blame($name): [.culprits[] | select(.comm == $name) | .delay_ns + .waiting_ns] | add;
 		def adds_up: (.causes | add) == .delay_ns and (.waiting_causes | add) == .waiting_ns;
 		def caused_by($cause): adds_up and .verdict == $cause and share($cause) >= 0.9;'
+	local agreement='.delay_ns | near(kernel.delay_ns; 2)'
 
-	assert_json "($definitions def kernel: ${KERNEL:-null}; $1)" "$REPORT"
+	# The kernel reads its clock before the tracepoint of a switch. An emulator can stand still
+	# between the two, which moves time between the wait and the run but leaves their sum.
+	[ -z "${VM_GUEST-}" ] ||
+		agreement='.delay_ns + .runtime_ns | near(kernel.delay_ns + kernel.runtime_ns; 10)'
+	assert_json "($definitions def kernel: ${KERNEL:-null}; def agrees: $agreement; $1)" "$REPORT"
 }
 
 ## The incidents that run on every kernel
@@ -86,7 +91,7 @@ check_neighbor_incident() {
 	cast_neighbor_incident
 	perform "$1" api ffmpeg -- why -j -G "$(cgroup_path shop/api)"
 	assert_report ".report == \"why\" and (.rows | length) == 1 and (.rows[0] |
-		caused_by(\"neighbor\") and (.delay_ns | near(kernel.delay_ns; 2)) and .limited_by == null
+		caused_by(\"neighbor\") and agrees and .limited_by == null
 		and (.culprits[0] | .comm == \"ffmpeg\" and .pid == $(pid_of ffmpeg) and
 			.cgroup == \"$(cgroup_path batch)\") and blame(\"ffmpeg\") >= 0.9 * .delay_ns)"
 }

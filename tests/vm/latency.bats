@@ -13,9 +13,9 @@ load hotplug
 	make_cgroup app
 	cast app hog hog
 	cast app api service
-	start_workload ticker load tick -t 4 -p 5 -d 2
-	perform 1 api hog ticker -- why -j -a
+	start_workload --cgroup app ticker load tick -t 4 -p 5 -d 2
+	perform 1 api hog ticker -- why -j -G "$(cgroup_path app)" -s comm
 	assert_report '.health.dropped == 0 and .health.gaps == 0 and all(.rows[]; adds_up) and
-		any(.rows[]; .comm == "api" and .count == kernel.count and
-			.preemptions == kernel.preemptions and (.delay_ns | near(kernel.delay_ns; 5)))'
+		(.rows[0] | .comm == "api" and .count == kernel.count and
+			.preemptions == kernel.preemptions and agrees)'
 }
