@@ -93,9 +93,9 @@ lacks_cgroup() {
 		"$(jq -s 'map(.run_delay_ns) | add' pair.out)" 15
 	assert_near "$(metric "bpfsched_runtime_seconds_total{$(of pair)}" 1e9)" \
 		"$(jq -s 'map(.runtime_ns) | add' pair.out)" 25
-	# Now that it is at rest, its blame is all of the time that somebody held the CPU.
-	[ "$(total "^bpfsched_blame_seconds_total.$(of pair)")" = \
-		"$(total "^bpfsched_wait_cause_seconds_total.$(of pair).*(self|peer|neighbor|kernel)")" ]
+	# At rest, blame is all the time that somebody held the CPU, but for culprits that lost their place.
+	assert_near "$(total "^bpfsched_blame_seconds_total.$(of pair)")" \
+		"$(total "^bpfsched_wait_cause_seconds_total.$(of pair).*(self|peer|neighbor|kernel)")" 2
 }
 
 @test "a task that gets no CPU shows as starving before its wait ends" {
