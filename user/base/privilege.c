@@ -45,7 +45,7 @@ const char *privilege_fix_capabilities(void)
 	/* What the bounding set lacks, neither sudo nor a file can give. */
 	if (!prctl(PR_CAPBSET_READ, CAP_BPF) || !prctl(PR_CAPBSET_READ, CAP_PERFMON))
 		return "start the container with --cap-add BPF --cap-add PERFMON; in Kubernetes, add both to securityContext.capabilities";
-	return "run it with sudo, or grant them for good with `setcap cap_bpf,cap_perfmon=p` on the program";
+	return "run it with sudo, or grant them to all its users with `setcap cap_bpf,cap_perfmon=p` on the program";
 }
 
 bool privilege_seccomp_blocks(long system_call)

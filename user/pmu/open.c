@@ -2,6 +2,7 @@
 #include "pmu/open.h"
 
 #include "base/file.h"
+#include "base/privilege.h"
 
 #include <linux/capability.h>
 #include <string.h>
@@ -65,22 +66,13 @@ bool pmu_refusal_is_unsupported(int refusal)
 	       refusal == EOPNOTSUPP || refusal == EINVAL;
 }
 
-static bool has_capability(int capability)
-{
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
-
-	return !syscall(SYS_capget, &header, sets) &&
-	       sets[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability);
-}
-
 static const char *explain_denial(const struct pmu_event *event, const struct pmu_subject *subject)
 {
 	const int paranoid = pmu_read_paranoid();
 
-	if (paranoid > 2 && !has_capability(CAP_SYS_ADMIN))
+	if (paranoid > 2 && !privilege_has(CAP_SYS_ADMIN))
 		return "kernel.perf_event_paranoid is above 2, where Debian's kernels refuse even CAP_PERFMON; set it to 2 with sysctl, or run with CAP_SYS_ADMIN";
-	if (has_capability(CAP_PERFMON) || has_capability(CAP_SYS_ADMIN))
+	if (privilege_has(CAP_PERFMON))
 		return "permission denied despite the capability; it has no effect inside a user namespace, and a security module may forbid perf events";
 	if (subject->tid < 0 && paranoid > 0)
 		return "measuring CPUs or cgroups needs CAP_PERFMON, or kernel.perf_event_paranoid at 0; a command of your own needs neither";
