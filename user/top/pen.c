@@ -10,6 +10,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
+#include <utf8proc.h>
 
 #define DEFAULT_COLOUR (-1)
 
@@ -75,15 +76,16 @@ struct pen pen_new(const struct terminal *terminal)
 /* Keeps each character's width, so that columns stay in line. */
 static void add_as_ascii(const char *text, size_t length)
 {
-	for (size_t at = 0; at < length;) {
-		char character[5] = { text[at++] };
+	const utf8proc_uint8_t *bytes = (const utf8proc_uint8_t *)text;
+	utf8proc_int32_t character;
+	utf8proc_ssize_t size;
 
-		for (size_t i = 1; i < 4 && at < length && (text[at] & 0xc0) == 0x80; i++)
-			character[i] = text[at++];
-		if (isascii(character[0]))
-			addch(character[0]);
-		else
-			addnstr("??", (int)text_width(character));
+	for (; (size = utf8proc_iterate(bytes, (utf8proc_ssize_t)length, &character)) > 0;
+	     bytes += size, length -= size) {
+		if (size == 1)
+			addch(character);
+		else if (utf8proc_charwidth(character))
+			addnstr("??", utf8proc_charwidth(character));
 	}
 }
 
