@@ -110,7 +110,9 @@ lacks_cgroup() {
 @test "a path made again is one series, a removed cgroup expires, and an idle one stays" {
 	serve_own server --expire 1s
 	make_cgroup idle
-	start_workload --cgroup idle idle load idle
+	start_workload --cgroup idle idle load idle -d 120
+	# On a quiet machine, this wake-up is the only wait that it has.
+	release idle
 	counts=()
 	for ticks_s in 0.2 0.01; do
 		make_cgroup again
