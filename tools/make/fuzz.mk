@@ -7,8 +7,9 @@
 
 FUZZ ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 FUZZ_SECONDS ?= 600
-FUZZED_OBJECTS := $(filter $(addprefix $(BUILD)/user/,perfdata/% dump/% view/output.o \
-	base/error.o base/stop.o base/text.o base/units.o base/cpuset.o base/file.o),$(OBJECTS))
+# Whole folders, which the layers keep self-contained. All of the program would take twice as long.
+objects_of = $(filter $(addprefix $(BUILD)/user/,$(1)),$(OBJECTS))
+FUZZED_OBJECTS := $(call objects_of,base/% view/% perfdata/% dump/%)
 
 .PHONY: fuzz fuzz-smoke fuzz-programs
 
@@ -29,11 +30,10 @@ $(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(FUZZED_OBJECTS)
 	$(call announce,LINK)
 	$(QUIET)$(CC) $(USER_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(USER_LIBS)
 
-$(BUILD)/tests/fuzz/c2c_fuzz: $(filter $(addprefix $(BUILD)/user/,c2c/% sym/% view/% base/log.o),$(OBJECTS))
+$(BUILD)/tests/fuzz/c2c_fuzz: $(call objects_of,c2c/% sym/%)
 
-$(BUILD)/tests/fuzz/replay_fuzz: $(filter $(addprefix $(BUILD)/user/,base/target.o base/workload_id.o \
-	$(addprefix latency/,replay% report_% sched_reader.o attribution.o cgroups.o culprits.o \
-	distribution.o row.o snapshot.o)),$(OBJECTS))
+$(BUILD)/tests/fuzz/replay_fuzz: $(call objects_of,$(addprefix latency/,replay% report_% \
+	sched_reader.o attribution.o cgroups.o culprits.o distribution.o row.o snapshot.o))
 
 $(BUILD)/tests/fuzz/make_seeds: $(BUILD)/tests/fuzz/make_seeds.o $(FUZZED_OBJECTS)
 	$(call announce,LINK)
