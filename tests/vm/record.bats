@@ -3,6 +3,7 @@
 
 load ../cli/helpers
 load ../cli/recordings
+load ../cli/stage
 
 setup() {
 	need_bpf
@@ -10,13 +11,14 @@ setup() {
 }
 
 @test "a run under load is recorded whole, and replays to the kernel's own counts" {
-	"$BPFSCHED" record -a --wakeups -z --buffer 4M -- "$WORKLOADS/load" service -r -t 3 -c 1 -w 1 -p 5 -d 0.5 >accounts
-	"$BPFSCHED" why -j --by thread -i perf.data >report
-	# A thread can be preempted a few more times after it has read its account.
-	jq -es --slurpfile report report '$report[0] as $report | length == 3
-		and $report.health.dropped == 0 and $report.health.gaps == 0
-		and all(.[]; . as $account | $report.rows[] | select(.tid == $account.tid)
-			| .count - $account.timeslices | . >= -1 and . < 25)' accounts
+	set_stage
+	make_cgroup app
+	cast app api service -t 3 -w 1 -p 5
+	perform 0.5 api -- record -a --wakeups -z --buffer 4M
+	"$BPFSCHED" why -j --by thread -i perf.data >"$REPORT"
+	assert_report ".health.dropped == 0 and .health.gaps == 0 and
+		(.rows[] | select(.tid == $(pid_of api)) |
+			.count == kernel.count and .preemptions == kernel.preemptions)"
 }
 
 @test "the flight recorder saves a command's waits" {
