@@ -66,6 +66,8 @@ threads_with_perf_faults() {
 			match($0, " " name "=[^ ]+")
 			return substr($0, RSTART + length(name) + 2, RLENGTH - length(name) - 2)
 		}
+		# perf starts its events one by one, so the switch that ends this run can be missing.
+		/sched_stat_runtime:/ && status[field("pid")] == "" { status[field("pid")] = "found" }
 		/sched_waking:|sched_wakeup_new:/ {
 			tid = field("pid")
 			if (status[tid] == "woken") print tid, "gap"
@@ -79,6 +81,7 @@ threads_with_perf_faults() {
 			if (status[prev] == "woken") print prev, "first-seen"
 			status[prev] = field("prev_state") ~ /^R/ ? "runnable" : "asleep"
 			if (status[next_tid] == "") print next_tid, "first-seen"
+			if (status[next_tid] == "found") print next_tid, "gap"
 			if (status[next_tid] == "asleep") print next_tid, early[next_tid] ? "early-waking" : "gap"
 			status[next_tid] = "running"; early[next_tid] = 0
 		}'
