@@ -48,8 +48,7 @@ announce = $(if $(V),,@printf '  %-6s %s\n' '$(1)' '$@')
 
 all: $(PROGRAM)
 
-static:
-	$(QUIET)$(MAKE) --no-print-directory BUILD=build/static STATIC=1 all
+static: build/static/bpfsched
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 sanitized:
@@ -58,8 +57,10 @@ sanitized:
 clean:
 	rm -rf build
 
-$(PROGRAM): $(BUILD)/user/main.o $(LIBRARY)
+build/static/bpfsched: STATIC = 1
+$(PROGRAM) build/static/bpfsched: $(BUILD)/user/main.o $(LIBRARY)
 	$(call announce,LINK)
+	$(QUIET)mkdir -p $(@D)
 	$(QUIET)$(CC) $(USER_CFLAGS) $(USER_LDFLAGS) -o $@ $^ $(USER_LIBS)
 
 $(LIBRARY): $(OBJECTS)

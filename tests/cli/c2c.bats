@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # The figures, verdicts and formats of `bpfsched c2c`, on recordings small enough to work out.
+# concurrent: yes
 
 load helpers
 load c2c

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # `bpfsched c2c` against perf's own reports.
+# concurrent: yes
 
 load helpers
 load c2c

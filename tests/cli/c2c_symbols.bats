@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # How `bpfsched c2c` names functions and variables, in real ELF files.
+# concurrent: yes
 
 load helpers
 load c2c

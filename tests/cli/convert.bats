@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # `bpfsched convert`, and through it the writer. Real perfs are the judges.
+# concurrent: yes
 
 load helpers
 load perf_data

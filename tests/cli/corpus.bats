@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # Recordings that others made, from $PERF_CORPUS. Its MANIFEST.tsv has a header, and then a file's
 # name first and its number of samples last, or "?" where no perf can count them.
+# concurrent: yes
 
 load helpers
 load perf_data

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # `bpfsched dump`, and through it the reader.
+# concurrent: yes
 
 load helpers
 load perf_data

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # What `make install`, `deb` and `dist` produce. tests/package tries them on a fresh system.
+# concurrent: yes
 
 load helpers
 

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # What holds for the program as a whole, and for every command.
+# concurrent: yes
 
 load helpers
 

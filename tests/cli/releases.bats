@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # What each release wrote and promised, as tests/releases/store kept it, still holds.
+# concurrent: yes
 
 load helpers
 load serve_helpers

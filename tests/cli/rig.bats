@@ -11,6 +11,16 @@ load helpers
 	[ "${lines[-1]}" = "1 passed, 1 failed, 1 skipped" ]
 }
 
+@test "the runner counts each of the files that run side by side" {
+	cd "$BATS_TEST_TMPDIR"
+	for command in true false skip echo; do
+		printf '%s\n' '# concurrent: yes' "@test a { $command; }" >$command.bats
+	done
+	run env -i PATH="${PATH#"$BATS_LIBEXEC:"}" "$ROOT/tests/run" ./*.bats
+	[ "$status" = 1 ]
+	[ "${lines[-1]}" = "2 passed, 1 failed, 1 skipped" ]
+}
+
 @test "the runner fails a unit test that dies without a word" {
 	mkdir -p "$BATS_TEST_TMPDIR/tests/unit"
 	ln -s /bin/false "$BATS_TEST_TMPDIR/tests/unit/mute_test"

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # Other kernels lay their tracepoints out in other ways, and hide no switch from a tracer.
-# guests: 5.10 6.12
+# guests: 5.10 (6.12)
 
 load ../cli/helpers
 load ../cli/recordings

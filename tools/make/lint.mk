@@ -44,8 +44,10 @@ $(LINT)/%.shellcheck: % .shellcheckrc
 	$(QUIET)shellcheck --format gcc $(SHELLCHECK_FLAGS) $<
 	$(QUIET)mkdir -p $(@D) && touch $@
 
+# How far the analyzer follows each function. Its own default, 225000, takes five times as long.
+ANALYZER_NODES ?= 40000
 TIDY_FLAGS = $(USER_CPPFLAGS) -std=gnu11 $(WARNINGS) -Wno-unknown-warning-option \
-	-Wno-format-nonliteral
+	-Wno-format-nonliteral -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 $(LINT)/%.bpf.c.tidy: TIDY_FLAGS = $(BPF_CPPFLAGS) $(BPF_CFLAGS)
 $(LINT)/%.tidy: % .clang-tidy | $(SKELETONS)
 	$(QUIET)mkdir -p $(@D)

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #
 #   make arm64     build/arm64/bpfsched and the workloads, cross-built and static
-#   make test-vm   tests/vm/ on other kernels; TESTS="FILE..." and GUESTS="NAME..." narrow it
+#   make test-vm   tests/vm/ on other kernels; TESTS="FILE..." and GUESTS="NAME..." narrow it, and
+#                  QUICK=1 leaves out the slowest repetitions
 
 .PHONY: arm64 guest-programs test-vm
 
@@ -15,4 +16,4 @@ arm64:
 		CC="aarch64-linux-gnu-gcc --sysroot=$$sysroot" AR=aarch64-linux-gnu-ar guest-programs
 
 test-vm: guest-programs $(BUILD)/tests/unit/capture_test $(if $(filter arm64%,$(or $(GUESTS),arm64)),arm64)
-	$(QUIET)BUILD=$(BUILD) GUESTS='$(GUESTS)' tests/vm/run $(TESTS)
+	$(QUIET)BUILD=$(BUILD) GUESTS='$(GUESTS)' QUICK=$(QUICK) tests/vm/run $(TESTS)
