@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Widens the stored range, by whole octaves, to take in the buckets from @low up to @high. */
-static int cover(struct distribution *distribution, uint32_t low, uint32_t high)
+int distribution_cover(struct distribution *distribution, uint32_t low, uint32_t high)
 {
 	uint32_t end = distribution->first + distribution->length;
 	uint64_t *counts;
@@ -36,7 +35,7 @@ static int cover(struct distribution *distribution, uint32_t low, uint32_t high)
 
 int distribution_add(struct distribution *distribution, uint32_t bucket, uint64_t count)
 {
-	int status = cover(distribution, bucket, bucket + 1);
+	int status = distribution_cover(distribution, bucket, bucket + 1);
 
 	if (!status)
 		distribution->counts[bucket - distribution->first] += count;
@@ -49,7 +48,7 @@ int distribution_merge(struct distribution *into, const struct distribution *fro
 
 	if (!from->length)
 		return 0;
-	status = cover(into, from->first, from->first + from->length);
+	status = distribution_cover(into, from->first, from->first + from->length);
 	if (status)
 		return status;
 	for (uint32_t i = 0; i < from->length; i++)

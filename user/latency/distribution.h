@@ -13,6 +13,8 @@ struct distribution {
 
 /* These return 0 or -ENOMEM. A zeroed distribution is empty. */
 int distribution_add(struct distribution *distribution, uint32_t bucket, uint64_t count);
+/* Widens the stored range, by whole octaves, to take in the buckets from @low up to @high. */
+int distribution_cover(struct distribution *distribution, uint32_t low, uint32_t high);
 int distribution_merge(struct distribution *into, const struct distribution *from);
 void distribution_release(struct distribution *distribution);
 

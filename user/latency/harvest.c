@@ -75,18 +75,30 @@ static int add_bucket(struct row *row, uint32_t bucket, uint64_t count)
 	return count ? distribution_add(&row->distribution, bucket, count) : 0;
 }
 
+static bool octave_has_grown(const struct thread_mark *mark, const struct tally *tally,
+			     uint32_t first)
+{
+	return memcmp(&mark->buckets[first], &tally->buckets[first],
+		      BUCKETS_PER_OCTAVE * sizeof(uint16_t)) != 0;
+}
+
+/* The range is found first, so that each thread costs one allocation. */
 static int add_thread_buckets(struct row *row, struct thread_mark *mark, const struct tally *tally)
 {
-	int err = 0;
+	uint32_t low = 0, high = BUCKET_COUNT;
+	int err;
 
-	for (uint32_t first = 0; first < BUCKET_COUNT; first += BUCKETS_PER_OCTAVE) {
-		if (!memcmp(&mark->buckets[first], &tally->buckets[first],
-			    BUCKETS_PER_OCTAVE * sizeof(uint16_t)))
-			continue;
-		for (uint32_t i = first; i < first + BUCKETS_PER_OCTAVE && !err; i++) {
-			err = add_bucket(row, i, (uint16_t)(tally->buckets[i] - mark->buckets[i]));
-			mark->buckets[i] = tally->buckets[i];
-		}
+	while (low < high && !octave_has_grown(mark, tally, low))
+		low += BUCKETS_PER_OCTAVE;
+	if (low == high)
+		return 0;
+	while (!octave_has_grown(mark, tally, high - BUCKETS_PER_OCTAVE))
+		high -= BUCKETS_PER_OCTAVE;
+
+	err = distribution_cover(&row->distribution, low, high);
+	for (uint32_t i = low; i < high && !err; i++) {
+		err = add_bucket(row, i, (uint16_t)(tally->buckets[i] - mark->buckets[i]));
+		mark->buckets[i] = tally->buckets[i];
 	}
 	return err;
 }
