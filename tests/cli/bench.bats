@@ -27,6 +27,21 @@ with_library() {
 	grep -E 'bpfsched record .* 0.25x perf sched record ' <<<"$output"
 }
 
+@test "there is no ratio when the rounds differ by more than the peer adds" {
+	with_library overhead '
+		CHOSEN=(runqlat latency why)
+		for round in "9 1 -10" "10 4 4" "11 5 20"; do
+			read -r runqlat latency why <<<"$round"
+			for name in runqlat latency why; do
+				sample $name added "${!name}"
+				sample $name dropped 0
+			done
+		done
+		print_overhead'
+	grep -E 'bpfsched latency .* 0.40x runqlat' <<<"$output"
+	grep -E 'bpfsched why .* lost in the noise' <<<"$output"
+}
+
 @test "a subject that does not start gets no figure, and fails the run" {
 	need_bpf
 	need_command runqlat

@@ -42,7 +42,7 @@ compare_with_peer() {
 	peer=$(peer_of "$1")
 	[ "$peer" != "$1" ] && [ ! -v "FAILURES[$peer]" ] || return 0
 	peer_added=$(figure "$peer" added %f)
-	if [ "$(calc "$(added_quantile "$peer" 0.25) > 0" %d)" = 0 ]; then
+	if [ "$(calc "$peer_added > $(spread "$peer") && $peer_added > $(spread "$1")" %d)" = 0 ]; then
 		CELLS+=("lost in the noise")
 		return
 	fi
@@ -53,6 +53,11 @@ compare_with_peer() {
 
 added_quantile() {
 	calc "$(samples "$1" added | quantile "$2")" %+.1f
+}
+
+# spread SUBJECT: the width of its middle half.
+spread() {
+	calc "$(added_quantile "$1" 0.75) - ($(added_quantile "$1" 0.25))"
 }
 
 overhead_cells() {
