@@ -4,6 +4,7 @@
 #define BPFSCHED_BASE_TEXT_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* Room for the escaped form of @length bytes, with its NUL. */
 #define TEXT_ESCAPED_SIZE(length) (4 * (length) + 1)
@@ -25,5 +26,11 @@ size_t text_width(const char *text);
 size_t text_head(const char *text, size_t columns);
 /* The longest end of @text that fits @columns. */
 const char *text_tail(const char *text, size_t columns);
+
+/* The ending of a noun that follows @count. */
+static inline const char *text_plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
 
 #endif

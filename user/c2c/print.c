@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "c2c/print.h"
 
+#include "base/text.h"
 #include "view/csv.h"
 #include "view/jsonl.h"
 #include "view/table.h"
@@ -108,25 +109,20 @@ static int print_json(FILE *file, struct tree *tree, const struct c2c_report *re
 	return err;
 }
 
-static const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
 static void print_summary(FILE *file, const struct c2c_report *report)
 {
 	const struct c2c_counts *total = &report->total;
 	uint64_t shared = report->shared_line_count;
 
 	fprintf(file, "%" PRIu64 " load%s, %" PRIu64 " store%s; ", total->loads,
-		plural(total->loads), total->stores, plural(total->stores));
+		text_plural(total->loads), total->stores, text_plural(total->stores));
 	fprintf(file, "HITM: %" PRIu64 " local, %" PRIu64 " remote; ", total->lcl_hitm,
 		total->rmt_hitm);
 	if (total->lcl_peer || total->rmt_peer)
 		fprintf(file, "peer: %" PRIu64 " local, %" PRIu64 " remote; ", total->lcl_peer,
 			total->rmt_peer);
 	if (shared)
-		fprintf(file, "%" PRIu64 " shared line%s\n", shared, plural(shared));
+		fprintf(file, "%" PRIu64 " shared line%s\n", shared, text_plural(shared));
 	else
 		fputs("no shared line\n", file);
 	if (report->hidden_line_count)

@@ -3,6 +3,7 @@
 #include "base/child.h"
 #include "base/log.h"
 #include "base/stop.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "capture/recorder.h"
 #include "cmd/command.h"
@@ -242,15 +243,17 @@ static void summarize(const struct session *session)
 		session->sampler ? sampler_totals(session->sampler) : (struct sampler_totals){};
 	const uint64_t dropped = captured.dropped + sampled.lost;
 
-	if (!session->writer)
-		log_info("watched %" PRIu64 " events and saved %" PRIu64 " windows; %" PRIu64
+	if (!session->writer) {
+		const uint64_t saved = flight_saved_count(recorder_flight(session->recorder));
+
+		log_info("watched %" PRIu64 " events and saved %" PRIu64 " window%s; %" PRIu64
 			 " dropped",
-			 captured.events, flight_saved_count(recorder_flight(session->recorder)),
-			 dropped);
-	else if (!perf_writer_is_pipe(session->writer))
+			 captured.events, saved, text_plural(saved), dropped);
+	} else if (!perf_writer_is_pipe(session->writer)) {
 		log_info("wrote %" PRIu64 " events to %s (%s); %" PRIu64 " dropped",
 			 captured.events + sampled.samples, session->options->output,
 			 units_size(perf_writer_size(session->writer)).text, dropped);
+	}
 	if (dropped)
 		log_warning(
 			"%" PRIu64

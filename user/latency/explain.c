@@ -224,7 +224,7 @@ int explain_slow_wait(FILE *file, const struct slow_wait *wait)
 			fprintf(file, ", woken by %s", waker);
 		if (wait->migrations)
 			fprintf(file, ", %u migration%s", wait->migrations,
-				wait->migrations == 1 ? "" : "s");
+				text_plural(wait->migrations));
 		print_wait_causes(file, wait, culprit);
 		fputc('\n', file);
 	}

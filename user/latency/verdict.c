@@ -256,7 +256,7 @@ static void describe_health(char *text, size_t size, const struct health *health
 		length = snprintf(text, size, "nothing dropped");
 	if (gaps)
 		snprintf(text + length, size - length, ", %" PRIu64 " gap%s", gaps,
-			 gaps == 1 ? "" : "s");
+			 text_plural(gaps));
 }
 
 char *verdict_self_check(const struct snapshot *snapshot, const struct row *row)

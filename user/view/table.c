@@ -207,7 +207,7 @@ static int print_lines(const struct output *output, const struct table *table, c
 		err = print_line(output, table, widths, LINE_ROW, rows->items[i]);
 	if (rows->left_out)
 		fprintf(output->file, "(%zu more row%s; --top 0 shows all)\n", rows->left_out,
-			rows->left_out == 1 ? "" : "s");
+			text_plural(rows->left_out));
 	if (err || !table->total)
 		return err;
 	print_rule(output, width);
