@@ -146,7 +146,8 @@ setup() {
 	start_bpfsched report latency -j -t "$PID"
 	release racer
 	finish racer
-	finish report INT
+	# It ends by itself, with its target.
+	finish report
 	assert_report ".total | .max_ns < 500e6 and
 		(.count | near($(jq .timeslices "$BATS_TEST_TMPDIR/racer.out"); 3))"
 }
@@ -173,7 +174,7 @@ setup() {
 	start_bpfsched report latency -j --by thread -F tid,count,overflow -p "$PID"
 	release crowd
 	finish crowd
-	finish report INT
+	finish report
 	assert_report '.health.dropped == 0 and (.rows | length) + .health.gaps >= 20000 and
 		(.rows | length) <= 20000 and all(.rows[]; .overflow | not)'
 }
