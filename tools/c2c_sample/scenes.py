@@ -8,7 +8,8 @@ from .machine import SOURCES, Machine
 from .perfdata import Mapping
 
 FUNCTIONS = ["poll_queue", "push_item", "read_stats", "bump_stats", "take_lock", "read_config"]
-PID = 10
+# No live process can have it: perf would look for the files in that one's mount namespace.
+PID = 5_000_000
 
 
 def build(file: Path, functions: list[str], variable: str, *flags: str) -> None:
